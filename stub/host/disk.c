@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/os/file.h"
@@ -66,6 +67,23 @@ uint64_t disk_nanoseconds(struct timespec time)
 uint64_t disk_changed_at(const struct stat *status)
 {
     return disk_nanoseconds(status->st_ctim);
+}
+
+uint64_t disk_born_at(const char *path)
+{
+    /* The kernel's struct statx, which musl's headers lack. */
+    enum {
+        BIRTH_TIME = 0x800
+    };
+    struct {
+        uint32_t known, before[19];
+        int64_t seconds;
+        uint32_t nanoseconds, after[41];
+    } found = {0};
+    _Static_assert(sizeof found == 256, "the size of struct statx");
+    bool known = syscall(SYS_statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, BIRTH_TIME, &found) == 0 &&
+                 (found.known & BIRTH_TIME) && found.seconds > 0;
+    return known ? disk_nanoseconds((struct timespec){found.seconds, found.nanoseconds}) : UINT64_MAX;
 }
 
 bool disk_now(const char *folder, uint64_t *time, struct error *err)

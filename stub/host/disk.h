@@ -29,6 +29,8 @@ void room_add_file(struct room *room, uint64_t size);
 /* Times are in nanoseconds, by the clock that stamps files: a file server's may differ from ours. */
 uint64_t disk_nanoseconds(struct timespec time);
 uint64_t disk_changed_at(const struct stat *status);
+/* When the path itself was made. UINT64_MAX where that is not known, as before Linux 4.11. */
+uint64_t disk_born_at(const char *path);
 /* Touches the folder. No earlier change has a later time. */
 MUST_CHECK bool disk_now(const char *folder, uint64_t *time, struct error *err);
 /* Waits for the clock to move: every earlier change has an earlier time, and no later one has. */

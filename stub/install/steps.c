@@ -182,7 +182,8 @@ static bool record(struct attempt *attempt, bool done, struct error *err)
     struct install *install = attempt->install;
     strings changed = {0};
     uint64_t now;
-    if (!disk_now(install->state.folder, &now, err) || !survey_after(&install->state, now, &changed, err))
+    if (!disk_now(install->state.folder, &now, err) ||
+        !survey_after(&install->state, now, now, &changed, err))
         return false;
     work_survey(install, attempt->step, attempt->work_since, &changed);
     if (done && !flush_output(attempt, &changed, err))

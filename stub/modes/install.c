@@ -18,7 +18,7 @@
 #include "stub/install/work.h"
 #include "stub/licenses.h"
 #include "stub/modes/modes.h"
-#include "stub/state/survey.h"
+#include "stub/state/recovery.h"
 #include "stub/ui.h"
 
 #define GO_ON "To go on:    %s"
@@ -101,14 +101,14 @@ static void forget_entries(void *context)
 static void clear_up(void *context)
 {
     const struct install *install = context;
-    survey_clear_up(&install->state);
+    recovery_run_at_once(&install->state);
 }
 
 static bool carry_out(struct install *install, bool keep_work, struct error *err)
 {
     struct state *state = &install->state;
     install->keeper = (struct keeper){.shed = forget_entries, .clear_up = clear_up, .context = install};
-    if (!state_begin(state, err) ||
+    if (!state_begin(state, err) || (state->exists && !state_save(state, false, err)) ||
         !keeper_start(&install->keeper, state->lock, state_path(state, "pulse"), err))
         return false;
     if (!text_equal(work_recorded(state), install->work) && !work_remove(install, err))
@@ -177,7 +177,7 @@ bool mode_install(struct session *session, struct error *err)
     if (!check_frame(&session->bundle, session->threads, err))
         return false;
     if (!install_open(&install, session, !dry_run, err) ||
-        !survey_recover(&install.state, install.state.lock >= 0, err))
+        !recovery_run(&install.state, install.state.lock >= 0, err))
         return false;
     bool finished = text_equal(value_text(install.state.facts, "finished"), install_identity(&install).text);
     if (!finished || install.state.rebooted)

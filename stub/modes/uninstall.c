@@ -8,7 +8,7 @@
 #include "stub/state/bytecode.h"
 #include "stub/state/inspection.h"
 #include "stub/state/neighbours.h"
-#include "stub/state/survey.h"
+#include "stub/state/recovery.h"
 #include "stub/ui.h"
 
 enum {
@@ -88,7 +88,7 @@ static bool uninstall(struct session *session, struct state *state, struct error
                     state->prefix);
     if (!dry_run && disk_of(session->arena, state->folder).write_error)
         return fail(err, "cannot change %s. Run this as the user who installed it", state->prefix);
-    if (!survey_recover(state, !dry_run, err))
+    if (!recovery_run(state, !dry_run, err))
         return false;
     rows installed = ledger_installed(session->arena, state->ledger);
     if (dry_run) {

@@ -43,20 +43,37 @@ static bool note_unclaimed(void *context, struct walk_item *item, struct error *
     return true;
 }
 
+static void add_doubted(struct search *search)
+{
+    const struct install *install = &search->repack->install;
+    AUTO_BENEATH struct beneath prefix = {.root = install->prefix};
+    FOR_EACH (each, &install->state.ledger->rows) {
+        const struct row *row = *each;
+        const struct step *step = row->owner == OWNER_USER ? install_find_step(install, row->maker) : NULL;
+        struct stat status;
+        if (step && !repack_runs_on_each_host(search->repack, step) &&
+            beneath_stat(&prefix, row->path, &status) && disk_changed_at(&status) < row->since)
+            vector_push(search->repack->arena, &search->found, row->path);
+    }
+}
+
 bool repack_check_unclaimed(const struct repack *repack, struct error *err)
 {
     const struct install *install = &repack->install;
     struct search search = {.repack = repack};
-    if (!value_is_true(install->state.facts, "shared") || !repack_has_build_steps(repack))
-        return true;
-    if (!folder_walk(install->prefix, note_unclaimed, &search, err))
+    if (value_is_true(install->state.facts, "shared") && repack_has_build_steps(repack) &&
+        !folder_walk(install->prefix, note_unclaimed, &search, err))
         return false;
+    const char *why = "the prefix held other files before, and they are not in the step's `creates`";
+    if (!search.found.count) {
+        add_doubted(&search);
+        why = "they are older than the install, have another owner, or came after the installer was killed";
+    }
     if (!search.found.count)
         return true;
     error_set(err, STATUS_ERROR,
-              "%s held other files before, so it is not known whose these are. They were written while a "
-              "step ran, but are not in its `creates`:%s",
-              install->prefix, repack_some_of(repack->arena, &search.found));
+              "it is not known whose these are in %s. They appeared while a step ran, but %s:%s",
+              install->prefix, why, repack_some_of(repack->arena, &search.found));
     return fail_hint(err, "If they are yours, touch them and try again. Otherwise install into an empty "
                           "folder, and repack that.");
 }

@@ -33,7 +33,7 @@ bool repack_has_build_steps(const struct repack *repack);
 MUST_CHECK bool repack_select(struct repack *repack, struct error *err);
 /* Fails if a file of `built` has changed since it was selected. */
 MUST_CHECK bool repack_check_undisturbed(const struct repack *repack, struct error *err);
-/* In a prefix that held other files, fails where steps seem to have made what the ledger lacks. */
+/* Fails where steps seem to have made what the ledger lacks. */
 MUST_CHECK bool repack_check_unclaimed(const struct repack *repack, struct error *err);
 
 /* The new bundle's recipe. Warns of what the other hosts will lack. */

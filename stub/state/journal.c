@@ -13,6 +13,11 @@ enum {
     ROWS_RECORD_SIZE = 256 << 10,
 };
 
+enum row_flag {
+    ROW_GONE = 1,
+    ROW_MISSED = 2,
+};
+
 enum record_kind {
     RECORD_FACTS = 'F',
     RECORD_ROWS = 'R',
@@ -24,7 +29,9 @@ static bool parse_rows(struct byte_reader *record, struct journal *journal, stru
     while (record->left) {
         struct row row = {.owner = (uint8_t)bytes_take_number(record, 1)};
         row.content.type = (uint8_t)bytes_take_number(record, 1);
-        row.gone = bytes_take_number(record, 1) != 0;
+        uint64_t flags = bytes_take_number(record, 1);
+        row.gone = flags & ROW_GONE;
+        row.missed = flags & ROW_MISSED;
         row.origin = bytes_take_number(record, 8);
         row.since = bytes_take_number(record, 8);
         row.content.digest = bytes_take_digest(record);
@@ -140,7 +147,8 @@ size_t journal_add_rows(struct text *out, struct ledger *ledger, size_t *next)
         struct row *row = ledger->rows.items[*next];
         if (!row->unsaved)
             continue;
-        text_add_bytes(&record, (uint8_t[]){row->owner, row->content.type, row->gone}, 3);
+        uint8_t flags = (row->gone ? ROW_GONE : 0) | (row->missed ? ROW_MISSED : 0);
+        text_add_bytes(&record, (uint8_t[]){row->owner, row->content.type, flags}, 3);
         bytes_put_number(&record, row->origin, 8);
         bytes_put_number(&record, row->since, 8);
         bytes_put_digest(&record, &row->content.digest);

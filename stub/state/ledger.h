@@ -8,7 +8,7 @@
 
 enum owner {
     OWNER_NONE = '-', /* forgotten */
-    OWNER_USER = 'u', /* there before a step began, so never the step's */
+    OWNER_USER = 'u', /* never a step's. With a maker, it came during that step and is in doubt */
     OWNER_ARTIFACT = 'a',
     OWNER_STEP = 's',
     OWNER_INSTALLER = 'i', /* the activate script and the module file */
@@ -16,15 +16,17 @@ enum owner {
 
 struct row {
     const char *path;
-    const char *maker;      /* the artifact or step; else "" */
-    const char *editor;     /* the first step that changed or removed what an artifact brought; else "" */
-    uint64_t origin;        /* stands for the artifact's entry, to tell whether a new version differs */
-    uint64_t since;         /* it was written before this time of the disk; 0 while it is being unpacked */
+    const char *maker;  /* the artifact or step; else "" */
+    const char *editor; /* the first step that changed or removed what an artifact brought; else "" */
+    uint64_t origin;    /* stands for the artifact's entry, to tell whether a new version differs; see also
+                           claim_mark */
+    uint64_t since;     /* it was written before this time of the disk; 0 while it is being unpacked */
     struct content content; /* as the install left it */
     uint8_t owner;
-    bool gone; /* a step removed it */
+    bool gone;   /* a step removed it */
+    bool missed; /* a user had edited or removed it before the last step, whose chmod -R must not undo that */
     /* Not stored: */
-    bool unsaved, seen, missed;
+    bool unsaved, seen;
 };
 
 typedef VECTOR(struct row *) rows;

@@ -36,6 +36,16 @@ wait_for_app() {
     status=$code output=$(cat said)
 }
 
+# Kills that install and its second process at once, as a crash does. The step lives on.
+kill_with_keeper() {
+    local pid
+    for pid in $(pgrep -P "$INSTALLER"); do
+        [[ $(cat "/proc/$pid/comm") != stub ]] || kill -9 "$pid"
+    done
+    kill -9 "$INSTALLER"
+    wait_for_app
+}
+
 # The files and links below a folder, without the installer's own, on one line.
 listing() {
     (cd "$1" && find . -name .airpack -prune -o ! -type d -printf '%P\n' | LC_ALL=C sort | xargs)

@@ -74,13 +74,6 @@ expect_it_goes_on() {
     install_app --sanity
 }
 
-keeper_of() {
-    local pid
-    for pid in $(pgrep -P "$1"); do
-        [[ $(cat "/proc/$pid/comm") != stub ]] || echo "$pid"
-    done
-}
-
 @test "after a failure it goes on in the tree that the step left" {
     touch fail
     run install_app
@@ -112,8 +105,7 @@ keeper_of() {
 
 @test "if its keeper dies too, the next run ends the children first" {
     start_and_wait
-    kill -9 "$(keeper_of "$INSTALLER")" "$INSTALLER"
-    wait_for_app
+    kill_with_keeper
     run ! expect_children_ended
     # Only time tells the step's files from the user's now.
     sleep 0.4
