@@ -121,7 +121,9 @@ static bool make_scratch(struct store *store, struct error *err)
             return false;
         if (store->scratch_fd >= 0) {
             store->scratch = folder;
-            return folder_remove_tree(folder, err) && folder_make(folder, err);
+            /* Other programs leave URLs with their logins there. */
+            return folder_remove_tree(folder, err) &&
+                   (mkdir(folder, 0700) == 0 || fail_errno(err, "cannot make the folder %s", folder));
         }
     }
 }

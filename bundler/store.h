@@ -31,8 +31,8 @@ const char *store_path(const struct store *store, enum store_shelf shelf, const 
 /* Notes that an entry was used, for pruning. The entry itself, times included, stays as it is. */
 void store_mark_used(const char *path);
 
-/* A new path in this run's scratch folder, on the store's file system. What a killed run left there is
- * removed by a later one. Safe among threads. */
+/* A new path in this run's scratch folder, which is on the store's file system and closed to other users.
+ * What a killed run left there is removed by a later one. Safe among threads. */
 const char *store_scratch_path(const struct store *store, const char *purpose);
 
 /* Opens `path`, made if need be, and locks it. *fd is -1 where another holds the lock. The holder may
