@@ -230,6 +230,33 @@ expect_file() {
     refute_output hunter2
 }
 
+@test "a login is on no command line, and goes to no other server" {
+    start_server .
+    local other=$SERVER login
+    start_server .
+    mkdir helpers
+    printf '%s\n' '#!/bin/sh' "echo \"\$*\" >>'$PWD/arguments'" \
+        "exec '$(git --exec-path)/git-remote-http' \"\$@\"" | install /dev/stdin helpers/git-remote-http
+    export GIT_EXEC_PATH=$PWD/helpers
+    echo 'machine 127.0.0.1 login someone password else' >"$HOME/.netrc"
+    for login in 'me:hunter2%40%22$/~login=me:%68unter2%40%22$' 'hunter2/~login=%68unter2:'; do
+        build "url: 'http://${login%/*}@${SERVER#*//}/${login#*/}/repo/.git'"
+        expect_file two
+    done
+    grep -q 'airpack http://' arguments
+    run ! grep hunter2 arguments
+
+    git config --global credential.helper '!echo password=known #'
+    build "url: 'http://me@${SERVER#*//}/~login=me:known/repo/.git'"
+    expect_file two
+    build "url: 'http://me:given@${SERVER#*//}/~login=me:given/repo/.git'"
+    expect_file two
+    git config --global --unset credential.helper
+    build "url: 'http://me:hunter2@${SERVER#*//}/~to=${other//\//%2F}%2F~login=a:b%2F/repo/.git'"
+    expect 1 "git ls-remote failed"
+    run ! grep hunter2 "$BATS_TEST_TMPDIR"/server.*/log --exclude="$SERVER_STATE/log"
+}
+
 @test "a ref or URL that looks like an option stays text" {
     git -C repo update-ref refs/tags/--upload-pack=false "$FIRST"
     mv repo './--upload-pack="false'

@@ -101,17 +101,54 @@ static void set_environment(struct git_repository *repository, bool unprotected_
         *next = arena_format(arena, "GIT_SSL_CAINFO=%s", authorities);
 }
 
-/* In a file, because other users can read a command line. */
+static void add_quoted(struct text *settings, const char *before, const char *text, const char *after)
+{
+    text_addf(settings, "%s\"", before);
+    for (const char *at = text; *at; at++)
+        text_addf(settings, "%s%c", strchr("\"\\", *at) ? "\\" : "", *at);
+    text_addf(settings, "\"%s\n", after);
+}
+
+static bool write_private(const struct git_repository *repository, const char *name, const char *content,
+                          struct error *err)
+{
+    return file_replace(arena_format(repository->arena, "%s/%s", repository->folder, name), content,
+                        strlen(content), 0600, err);
+}
+
+/* git puts a URL on the command line of git-remote-https, where other users can read it. So the login comes
+ * from a credential helper, for this server alone. A lone word is a token, or a user whose password the
+ * user's own helpers know: those are asked first. */
+static bool move_login(const struct git_repository *repository, const char **url, struct text *settings,
+                       struct error *err)
+{
+    struct arena *arena = repository->arena;
+    struct url_parts parts = url_split(arena, *url);
+    if (!*parts.login || !(url_has_scheme(*url, "https") || url_has_scheme(*url, "http")))
+        return true;
+    char *rest = arena_copy_bytes(arena, parts.login, strlen(parts.login) - strlen("@"));
+    const char *user = url_unescaped(arena, strsep(&rest, ":"));
+    const char *password = url_unescaped(arena, rest ? rest : "");
+    if (strpbrk(user, "\r\n") || strpbrk(password, "\r\n"))
+        return fail(err, "the login for %s holds a line break", repository->shown);
+    parts.login = "";
+    *url = url_join(arena, &parts);
+    add_quoted(settings, "[credential ", url_origin(arena, *url), "]");
+    add_quoted(settings, "username = ", user, rest ? "\nhelper =" : "");
+    add_quoted(settings, "helper = ", "!cat \"$GIT_DIR/login\" #", "");
+    return write_private(repository, "login",
+                         arena_format(arena, "username=%s\npassword=%s\n", user, password), err);
+}
+
 static bool write_remote(const struct git_repository *repository, const char *url, struct error *err)
 {
     AUTO_TEXT struct text settings = {0};
     text_add(&settings, "[core]\nrepositoryformatversion = 0\nbare = true\n"
-                        "[http]\nlowSpeedLimit = 1\nlowSpeedTime = 300\n[remote \"airpack\"]\nurl = \"");
-    for (const char *at = url; *at; at++)
-        text_addf(&settings, "%s%c", strchr("\"\\", *at) ? "\\" : "", *at);
-    text_add(&settings, "\"\n");
-    return file_replace(arena_format(repository->arena, "%s/config", repository->folder), settings.data,
-                        settings.size, 0600, err);
+                        "[http]\nlowSpeedLimit = 1\nlowSpeedTime = 300\n");
+    if (!move_login(repository, &url, &settings, err))
+        return false;
+    add_quoted(&settings, "[remote \"airpack\"]\nurl = ", url, "");
+    return write_private(repository, "config", settings.data, err);
 }
 
 bool git_open(struct git_repository *repository, const struct fetcher *fetcher, const char *url, bool vouched,
