@@ -233,6 +233,28 @@ MANIFEST
     run ! grep -e SECRET -e "${SERVER#*//}" x.lock x.run
 }
 
+@test "a secret is on no command line and in no file that others can read; the user's CONDARC still counts" {
+    local client=${AIRPACK_CONDA:-micromamba} channel
+    install /dev/stdin client <<END
+#!/bin/sh
+{ echo "\$*" && stat -c 'mode %a' "\$CONDA_PKGS_DIRS/.."; } >>'$PWD/seen'
+exec '$client' "\$@"
+END
+    echo "channel_alias: $SERVER" >mine.yml
+    conda_use_server "$SERVER/nowhere"
+    for channel in "$SERVER/t/SECRET/private" "http://me:SECRET\$HOME@${SERVER#*//}/~login=me:%53ECRET%24HOME/made"; do
+        CONDARC=mine.yml AIRPACK_CONDA=$PWD/client of "$channel', 'made" ancient
+        expect 0
+        jq -e '.artifacts.x.files[0].urls' x.lock
+    done
+    run ! grep -e SECRET -e 'mode .[^0]' -e 'mode ..[^0]' seen
+    expect_equal "$(grep -c 'mode 700' seen)" 2
+    for channel in t/SECRET/private me:SECRET@example.org/private; do
+        of "$channel" ancient
+        expect 1 "its whole URL"
+    done
+}
+
 @test "a package from a channel that only the client's settings name is refused" {
     mkdir empty
     conda_package other empty ancient-2-0.conda

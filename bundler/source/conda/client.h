@@ -9,7 +9,13 @@ struct conda_client {
     const struct build *build;
     const struct source *source;
     const char *packages; /* the package cache to use; NULL for the user's own */
+    const char *settings; /* a folder of further settings, or NULL */
 };
+
+/* Gives the `--channel` arguments for these names and URLs. Other users can read a command line, so a URL
+ * with a secret goes into the client's settings, under a name. */
+MUST_CHECK bool conda_client_name_channels(struct conda_client *client, const strings *channels,
+                                           strings *arguments, struct error *err);
 
 /* `create` for the target, in a folder that is thrown away. Gives the client's JSON answer, unless `answer`
  * is NULL: conda has none for a download. */

@@ -11,12 +11,20 @@ static bool starts_like_a_name(const char *text)
     return isalnum((unsigned char)*text) || *text == '_';
 }
 
+/* Only in a whole URL can it be told from the rest, and kept out of lock and bundle. */
+static bool has_secret(const char *channel)
+{
+    return text_starts_with(channel, "t/") || strchr(channel, '@') || strstr(channel, "/t/");
+}
+
 static const char *channel_problem(const char *channel)
 {
     if (strpbrk(channel, " \t\r\n,"))
         return "a channel is one word. List several as [a, b], and write a space in a URL as %20";
     if (strstr(channel, "://"))
         return url_problem(channel);
+    if (has_secret(channel))
+        return "a channel with a login or token is given by its whole URL, from https:// on";
     return starts_like_a_name(channel)
                ? NULL
                : "a channel is a name such as conda-forge, or a URL. For a folder, write file:///PATH";
@@ -24,7 +32,8 @@ static const char *channel_problem(const char *channel)
 
 static const char *package_problem(const char *package)
 {
-    if (strstr(package, "://") || text_ends_with(package, ".conda") || text_ends_with(package, ".tar.bz2"))
+    if (strstr(package, "://") || has_secret(package) || text_ends_with(package, ".conda") ||
+        text_ends_with(package, ".tar.bz2"))
         return "a package is named as in python=3.6. Its channel's URL goes under `channels`";
     return starts_like_a_name(package) ? NULL : "a package is named as in python=3.6 or \"numpy<1.20\"";
 }

@@ -152,20 +152,26 @@ static const char *exact_spec(struct arena *arena, const struct pin *pin)
         arena, file, strlen(file) - strlen(text_ends_with(file, ".conda") ? ".conda" : ".tar.bz2"));
     for (int i = 0; i < 2 && strchr(spec, '-'); i++)
         *strrchr(spec, '-') = '=';
-    return arena_format(arena, "%s::%s", channel_of(pin), spec);
+    return spec;
 }
 
-/* Also for a channel whose address has a login or token, which `info` does not tell. */
+/* Also for a channel whose address has a login or token, which `info` does not tell. One channel at a time,
+ * since for CHANNEL::NAME mamba 1 asks the public server, whatever its settings say. */
 static bool download_by_name(struct download *download, struct error *err)
 {
-    strings arguments = strings_split(download->arena, "--download-only --no-deps --override-channels", " ");
+    struct arena *arena = download->arena;
     FOR_EACH_VALUE (info, download->infos) {
-        vector_push(download->arena, &arguments, "--channel");
-        vector_push(download->arena, &arguments, info->key);
+        strings arguments =
+            strings_split(arena, "--download-only --no-deps --override-channels --channel", " ");
+        vector_push(arena, &arguments, info->key);
+        size_t before = arguments.count;
+        FOR_EACH (pin, &download->missing)
+            if (text_equal(channel_of(*pin), info->key))
+                vector_push(arena, &arguments, exact_spec(arena, *pin));
+        if (arguments.count > before && !conda_client_create(&download->client, &arguments, NULL, err))
+            return false;
     }
-    FOR_EACH (pin, &download->missing)
-        vector_push(download->arena, &arguments, exact_spec(download->arena, *pin));
-    return conda_client_create(&download->client, &arguments, NULL, err);
+    return true;
 }
 
 static bool take_from_channels(struct download *download, struct error *err)
@@ -202,7 +208,8 @@ static bool is_sound(const struct pin *pin)
 
 bool conda_download(struct build *build, struct source *source, struct error *err)
 {
-    struct download download = {{build, source, NULL}, build->arena, .infos = value_new_map(build->arena)};
+    struct download download = {
+        {.build = build, .source = source}, build->arena, .infos = value_new_map(build->arena)};
     FOR_EACH (pin, &source->pins) {
         if (!is_sound(pin))
             return fail(err, "%s is no conda package of a channel. Solve anew with `airpack lock --update`.",

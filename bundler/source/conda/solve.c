@@ -25,8 +25,8 @@ static const char *address_of(const struct build *build, const char *channel)
 /* For comparing: clients spell a URL their own way. */
 static const char *place_of(struct arena *arena, const char *url)
 {
-    struct url_parts parts = url_split(arena, url_public(arena, url_encoded(arena, url)));
-    return arena_format(arena, "%s%s", url_origin(arena, url), parts.path);
+    return arena_format(arena, "%s%s", url_origin(arena, url),
+                        url_unescaped(arena, url_split(arena, url).path));
 }
 
 /* Those under `channels`, and those of packages such as bioconda::samtools or bioconda/noarch::x. */
@@ -163,12 +163,12 @@ bool conda_solve(struct build *build, struct source *source, struct error *err)
         return fail(err, "--offline: %s does not have these conda packages. Run `airpack lock` online first.",
                     build->lock_path);
     /* With an empty cache the channels' lists are fresh, and every package is one to fetch. */
-    const struct conda_client client = {build, source, store_scratch_path(&build->store, "packages")};
-    strings arguments = strings_split(arena, "--dry-run --override-channels", " ");
-    FOR_EACH_VALUE (channel, value_get(source->spec, "channels")) {
-        vector_push(arena, &arguments, "--channel");
-        vector_push(arena, &arguments, address_of(build, channel->text));
-    }
+    struct conda_client client = {build, source, .packages = store_scratch_path(&build->store, "packages")};
+    strings channels = {0}, arguments = strings_split(arena, "--dry-run --override-channels", " ");
+    FOR_EACH_VALUE (channel, value_get(source->spec, "channels"))
+        vector_push(arena, &channels, address_of(build, channel->text));
+    if (!conda_client_name_channels(&client, &channels, &arguments, err))
+        return false;
     FOR_EACH_VALUE (package, value_get(source->spec, "packages"))
         vector_push(arena, &arguments, package->text);
     fprintf(stderr, "Solving %s\n", source->name);
