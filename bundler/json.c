@@ -31,7 +31,7 @@ static struct value *convert(struct arena *arena, json_t *json, unsigned depth)
         struct value *item = convert(arena, json_object_iter_value(member), depth + 1);
         if (!item)
             return NULL;
-        value_append(parent, item)->key = arena_copy(arena, json_object_iter_key(member));
+        value_add(parent, arena_copy(arena, json_object_iter_key(member)), item);
     }
     return parent;
 }

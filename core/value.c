@@ -16,14 +16,22 @@ size_t value_count(const struct value *parent)
     return count;
 }
 
+/* The link that leads to the key's member, or the empty one where it would go. The bits of the key's hash
+ * (FNV-1a) pick the branches, so the tree is shallow without ever being balanced. */
+static struct value **find_link(struct value **link, const char *key)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const char *at = key; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
+    for (hash *= 0x9e3779b97f4a7c15; *link && !text_equal((*link)->key, key); hash <<= 1)
+        link = &(*link)->branches[hash >> 63];
+    return link;
+}
+
 struct value *value_get(const struct value *map, const char *key)
 {
-    if (!map || map->kind != VALUE_MAP)
-        return NULL;
-    struct value *member = map->first;
-    while (member && !text_equal(member->key, key))
-        member = member->next;
-    return member;
+    struct value *root = map && key && map->kind == VALUE_MAP ? map->first : NULL;
+    return root ? *find_link(&root, key) : NULL;
 }
 
 const char *value_text(const struct value *map, const char *key)
@@ -135,26 +143,62 @@ struct value *value_copy(struct arena *arena, const struct value *value)
 
 struct value *value_append(struct value *list, struct value *item)
 {
-    item->next = NULL;
+    item->next = item->branches[0] = item->branches[1] = NULL;
+    struct value **link = list->kind == VALUE_MAP ? find_link(&list->first, item->key) : NULL;
+    if (link && !*link)
+        *link = item;
     *(list->last ? &list->last->next : &list->first) = item;
     list->last = item;
     return item;
 }
 
+struct value *value_add(struct value *map, const char *key, struct value *item)
+{
+    item->key = key;
+    return value_append(map, item);
+}
+
+static void relink_without(struct value *map, const struct value *dropped)
+{
+    struct value *next = map->first;
+    map->first = map->last = NULL;
+    for (struct value *member = next; member; member = next) {
+        next = member->next;
+        if (member != dropped)
+            value_append(map, member);
+    }
+}
+
+void value_reindex(struct value *map)
+{
+    relink_without(map, NULL);
+}
+
+static void replace_member(struct value *map, const struct value *old, struct value *item)
+{
+    struct value **in_order = &map->first;
+    while (*in_order != old)
+        in_order = &(*in_order)->next;
+    item->next = old->next;
+    item->branches[0] = old->branches[0];
+    item->branches[1] = old->branches[1];
+    *find_link(&map->first, old->key) = item;
+    *in_order = item;
+    if (map->last == old)
+        map->last = item;
+}
+
 struct value *value_set(struct arena *arena, struct value *map, const char *key, struct value *item)
 {
-    struct value *before = NULL;
-    struct value **link = &map->first;
-    for (; *link && !text_equal((*link)->key, key); link = &before->next)
-        before = *link;
-    struct value *after = *link ? (*link)->next : NULL;
-    if (item) {
+    const struct value *old = value_get(map, key);
+    if (item)
         item->key = arena_copy(arena, key);
-        item->next = after;
-    }
-    *link = item ? item : after;
-    if (!after)
-        map->last = item ? item : before;
+    if (old && item)
+        replace_member(map, old, item);
+    else if (old)
+        relink_without(map, old);
+    else if (item)
+        value_append(map, item);
     return item;
 }
 

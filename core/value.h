@@ -26,6 +26,7 @@ struct value {
     const char *key;  /* of a map's member */
     const char *text; /* NULL for lists and maps */
     struct value *first, *last, *next;
+    struct value *branches[2]; /* a map's members also form a search tree, whose root is the first */
 };
 
 #define FOR_EACH_VALUE(item, parent)                                                                         \
@@ -54,10 +55,15 @@ struct value *value_copy(struct arena *arena, const struct value *value); /* dee
 
 /* These return the item. Setting replaces a member in its place; setting NULL removes it. */
 struct value *value_append(struct value *list, struct value *item);
+/* Does not copy the key. Where it is in the map already, look-ups go on finding the earlier member. */
+struct value *value_add(struct value *map, const char *key, struct value *item);
 struct value *value_set(struct arena *arena, struct value *map, const char *key, struct value *item);
 void value_set_text(struct arena *arena, struct value *map, const char *key, const char *text);
 void value_set_number(struct arena *arena, struct value *map, const char *key, uint64_t number);
 void value_set_boolean(struct arena *arena, struct value *map, const char *key, bool truth);
+
+/* To be called after a member's key was changed in place. */
+void value_reindex(struct value *map);
 
 /* The member under `key`, which is added, empty, where it is absent. */
 struct value *value_ensure_list(struct arena *arena, struct value *map, const char *key);

@@ -84,7 +84,7 @@ static struct value *decode_members(struct decoder *decoder, struct value *paren
         struct value *item = key || parent->kind == VALUE_LIST ? decode(decoder, depth + 1) : NULL;
         if (!item)
             return NULL;
-        value_append(parent, item)->key = key;
+        value_add(parent, key, item);
     }
     return parent;
 }

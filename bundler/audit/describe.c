@@ -8,6 +8,7 @@ static struct value *set_own(struct arena *arena, struct value *map, const char 
     for (struct value *member = map->first; member; member = member->next)
         if (text_equal(member->key, key))
             member->key = arena_format(arena, "stated %s", key);
+    value_reindex(map);
     return value_set(arena, map, key, item);
 }
 

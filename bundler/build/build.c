@@ -1,6 +1,9 @@
 /* The build's settings, and its lock. */
 #include "bundler/build/build.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "bundler/lock.h"
 #include "core/os/folder.h"
 #include "core/pack/pack.h"
@@ -103,18 +106,22 @@ struct source *build_find_source(const struct build *build, const char *name)
     return NULL;
 }
 
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp((*(struct source *const *)first)->name, (*(struct source *const *)second)->name);
+}
+
 bool build_make_lock(struct build *build, struct value **lock, struct error *err)
 {
     /* Sorted, so that moving an artifact within the manifest is no difference. */
-    strings names = {0};
+    source_list sorted = {0};
     FOR_EACH (source, &build->sources)
-        vector_push(build->arena, &names, (*source)->name);
-    strings_sort(&names);
+        vector_push(build->arena, &sorted, *source);
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof(struct source *), compare_names);
     *lock = lock_new(build->arena);
-    FOR_EACH (name, &names)
-        value_append(value_get(*lock, "artifacts"),
-                     lock_entry_of(build->arena, build_find_source(build, *name)))
-            ->key = *name;
+    FOR_EACH (source, &sorted)
+        value_add(value_get(*lock, "artifacts"), (*source)->name, lock_entry_of(build->arena, *source));
 
     AUTO_TEXT struct text differences = {0};
     if (build->locked)

@@ -1,9 +1,19 @@
 #include "bundler/build/overlap.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/condition.h"
 #include "core/path.h"
+
+/* A path in the prefix that an artifact needs. */
+struct claim {
+    const char *path;
+    const struct artifact *artifact;
+    bool is_folder;
+};
+
+typedef VECTOR(struct claim) claims;
 
 static const char *folder_of(const struct artifact *artifact)
 {
@@ -28,35 +38,6 @@ static bool exclude_each_other(const struct artifact *a, const struct artifact *
     return false;
 }
 
-static bool check_place(const struct artifact *outer, const struct artifact *inner, const char *path,
-                        bool is_folder, struct error *err)
-{
-    const struct entry *other = artifact_find_entry(outer, path);
-    if (!other || (is_folder && other->type == ENTRY_FOLDER))
-        return true;
-    AUTO_FREE char *place = path_join(folder_of(outer), path);
-    return fail(err,
-                "artifacts %s and %s would both write %s in the prefix. Give one of them another `into`.",
-                outer->name, inner->name, place);
-}
-
-static bool check_pair(const struct artifact *outer, const struct artifact *inner, struct error *err)
-{
-    const char *below = folder_of(inner) + strlen(folder_of(outer));
-    below += *below == '/';
-    for (size_t length = 1; length <= strlen(below); length++) {
-        AUTO_FREE char *parent = text_format("%.*s", (int)length, below);
-        if ((!below[length] || below[length] == '/') && !check_place(outer, inner, parent, true, err))
-            return false;
-    }
-    FOR_EACH (entry, &inner->entries) {
-        AUTO_FREE char *path = path_join(below, entry->path);
-        if (!check_place(outer, inner, path, entry->type == ENTRY_FOLDER, err))
-            return false;
-    }
-    return true;
-}
-
 static bool check_installer_names(const struct artifact *artifact, struct error *err)
 {
     static const char *const names[] = {".airpack", "activate"};
@@ -70,24 +51,57 @@ static bool check_installer_names(const struct artifact *artifact, struct error 
     return true;
 }
 
+static void add_claims(struct arena *arena, const struct artifact *artifact, claims *all)
+{
+    const char *folder = folder_of(artifact);
+    for (size_t length = 1; length <= strlen(folder); length++)
+        if (!folder[length] || folder[length] == '/')
+            vector_push(arena, all, (struct claim){arena_copy_bytes(arena, folder, length), artifact, true});
+    FOR_EACH (entry, &artifact->entries) {
+        const char *path = *folder ? arena_format(arena, "%s/%s", folder, entry->path) : entry->path;
+        vector_push(arena, all, (struct claim){path, artifact, entry->type == ENTRY_FOLDER});
+    }
+}
+
+/* Of one path, those that are no folder come first. */
+static int compare_claims(const void *first, const void *second)
+{
+    const struct claim *a = first;
+    const struct claim *b = second;
+    int order = strcmp(a->path, b->path);
+    order = order ? order : a->is_folder - b->is_folder;
+    return order ? order : (a->artifact > b->artifact) - (a->artifact < b->artifact);
+}
+
+static bool check_claims(const claims *sorted, struct error *err)
+{
+    const struct claim *end = sorted->items + sorted->count;
+    FOR_EACH (claim, sorted)
+        for (const struct claim *other = claim + 1;
+             !claim->is_folder && other < end && text_equal(other->path, claim->path); other++)
+            if (!exclude_each_other(claim->artifact, other->artifact))
+                return fail(err,
+                            "artifacts %s and %s would both write %s in the prefix. Give one of them another "
+                            "`into`.",
+                            claim->artifact->name, other->artifact->name, claim->path);
+    return true;
+}
+
 bool overlap_check(const struct index *index, struct error *err)
 {
-    AUTO_ARENA struct arena arena = {0};
-    strings folders = {0};
-    FOR_EACH (artifact, &index->artifacts)
-        vector_push(&arena, &folders, folder_of(artifact));
-    FOR_EACH (outer, &index->artifacts) {
-        const char *outer_folder = folder_of(outer);
-        if (!outer_folder)
-            continue;
-        if (!check_installer_names(outer, err))
+    size_t in_prefix = 0;
+    FOR_EACH (artifact, &index->artifacts) {
+        if (folder_of(artifact) && !check_installer_names(artifact, err))
             return false;
-        FOR_EACH (folder, &folders) {
-            const struct artifact *inner = &index->artifacts.items[folder - folders.items];
-            if (inner != outer && *folder && path_is_within(*folder, outer_folder) &&
-                !exclude_each_other(outer, inner) && !check_pair(outer, inner, err))
-                return false;
-        }
+        in_prefix += folder_of(artifact) != NULL;
     }
-    return true;
+    AUTO_ARENA struct arena arena = {0};
+    claims all = {0};
+    FOR_EACH (artifact, &index->artifacts)
+        if (folder_of(artifact) && in_prefix > 1)
+            add_claims(&arena, artifact, &all);
+    if (!all.count)
+        return true;
+    qsort(all.items, all.count, sizeof(struct claim), compare_claims);
+    return check_claims(&all, err);
 }

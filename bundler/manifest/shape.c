@@ -91,10 +91,11 @@ static void wrap(struct arena *arena, struct value *value, enum value_kind kind,
 {
     struct value *inner = arena_alloc(arena, 1, sizeof(*inner));
     *inner = *value;
-    inner->key = key;
-    *value = (struct value){.kind = kind, .line = value->line, .key = value->key, .next = value->next};
+    value->kind = kind;
+    value->text = NULL;
+    value->first = value->last = NULL;
     if (!is_empty(inner))
-        value_append(value, inner);
+        value_add(value, key, inner);
 }
 
 static bool apply_boolean(const struct place *place, struct value *value, struct error *err)

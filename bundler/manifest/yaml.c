@@ -147,7 +147,7 @@ static bool read_members(struct reader *reader, unsigned depth, struct value *ma
         if (!next_event(reader, err) || !read_value(reader, depth + 1, &member, err))
             return false;
         member->line = key->line;
-        value_append(map, member)->key = key->text;
+        value_add(map, key->text, member);
     }
     return false;
 }

@@ -24,10 +24,16 @@ const struct artifact *index_find_artifact(const struct index *index, const char
 
 const struct artifact *index_artifact_of_block(const struct index *index, size_t block)
 {
-    FOR_EACH (artifact, &index->artifacts)
+    size_t low = 0;
+    for (size_t high = index->artifacts.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct artifact *artifact = &index->artifacts.items[middle];
         if (block < artifact->first_block + artifact->block_count)
-            return artifact;
-    return NULL;
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low < index->artifacts.count ? &index->artifacts.items[low] : NULL;
 }
 
 bool index_name_is_valid(const char *name)

@@ -69,7 +69,7 @@ void index_encode(const struct index *index, struct text *out)
     value_set(&arena, root, "provenance", value_copy(&arena, index->provenance));
     struct value *all_facts = value_set(&arena, root, "artifacts", value_new_map(&arena));
     FOR_EACH (artifact, &index->artifacts)
-        value_append(all_facts, value_copy(&arena, artifact->facts))->key = artifact->name;
+        value_add(all_facts, artifact->name, value_copy(&arena, artifact->facts));
     AUTO_TEXT struct text encoded = {0};
     value_encode(root, &encoded);
     bytes_put_number(out, encoded.size, 8);

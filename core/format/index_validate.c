@@ -64,8 +64,8 @@ static bool validate_artifact(const struct index *index, const struct artifact *
                               uint64_t *total_size, struct error *err)
 {
     const char *into = value_text(artifact->facts, "into");
-    if (!index_name_is_valid(artifact->name) || index_find_artifact(index, artifact->name) != artifact)
-        return fail(err, "its name is not valid, or stands twice");
+    if (!index_name_is_valid(artifact->name))
+        return fail(err, "its name is not valid");
     if (into && !text_equal(into, ".") && path_problem(into))
         return fail(err, "it cannot go into %s: %s", into, path_problem(into));
 
@@ -88,6 +88,19 @@ static bool validate_artifact(const struct index *index, const struct artifact *
     return true;
 }
 
+static bool validate_names_differ(const struct index *index, struct error *err)
+{
+    AUTO_ARENA struct arena arena = {0};
+    strings names = {0};
+    FOR_EACH (artifact, &index->artifacts)
+        vector_push(&arena, &names, artifact->name);
+    strings_sort(&names);
+    for (size_t i = 1; i < names.count; i++)
+        if (text_equal(names.items[i - 1], names.items[i]))
+            return fail(err, "artifact %s: its name stands twice", names.items[i]);
+    return true;
+}
+
 bool index_validate(const struct index *index, struct error *err)
 {
     if (!index_name_is_valid(value_text_or(index->recipe, "name", "")))
@@ -103,5 +116,5 @@ bool index_validate(const struct index *index, struct error *err)
     FOR_EACH (artifact, &index->artifacts)
         if (!validate_artifact(index, artifact, &total_size, err))
             return fail_while(err, "artifact %.100s", artifact->name);
-    return true;
+    return validate_names_differ(index, err);
 }

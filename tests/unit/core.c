@@ -165,6 +165,42 @@ static void members_and_strings_are_added_once(void **state)
     assert_int_equal(list.count, 1);
 }
 
+/* Against the plainest model: an array of the keys in their order. */
+static void maps_keep_order_and_find_members_through_any_changes(void **state)
+{
+    (void)state;
+    enum {
+        KEY_COUNT = 300
+    };
+    AUTO_ARENA struct arena arena = {0};
+    struct value *map = value_new_map(&arena);
+    struct value *members[KEY_COUNT] = {0};
+    unsigned order[KEY_COUNT] = {0};
+    size_t count = 0;
+    uint32_t seed = 8;
+    for (unsigned turn = 0; turn < 3000; turn++) {
+        seed = seed * 1664525 + 1013904223;
+        unsigned key = (seed >> 8) % KEY_COUNT;
+        struct value *item = seed >> 30 ? value_new_number(&arena, key) : NULL;
+        size_t at = 0;
+        while (at < count && order[at] != key)
+            at++;
+        if (item && at == count)
+            order[count++] = key;
+        else if (!item && at < count)
+            memmove(order + at, order + at + 1, (--count - at) * sizeof(*order));
+        members[key] = value_set(&arena, map, arena_format(&arena, "%u", key), item);
+
+        at = 0;
+        assert_int_equal(value_count(map), count);
+        FOR_EACH_VALUE (member, map) {
+            assert_ptr_equal(member, members[order[at++]]);
+            assert_ptr_equal(value_get(map, member->key), member);
+        }
+        assert_ptr_equal(value_get(map, arena_format(&arena, "%u", key)), item);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +211,7 @@ int main(void)
         cmocka_unit_test(conditions_hold),
         cmocka_unit_test(values_round_trip_and_no_cut_of_them_decodes),
         cmocka_unit_test(members_and_strings_are_added_once),
+        cmocka_unit_test(maps_keep_order_and_find_members_through_any_changes),
         cmocka_unit_test(the_pool_keeps_order_and_reports_the_first_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

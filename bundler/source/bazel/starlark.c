@@ -108,7 +108,7 @@ static void read_items(struct scanner *scanner, struct value *positional, struct
             key = item->kind == VALUE_TEXT ? item->text : "";
             item = expression(scanner);
         }
-        value_append(key ? named : positional, item)->key = key;
+        value_add(key ? named : positional, key, item);
     }
 }
 
