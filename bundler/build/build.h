@@ -19,7 +19,8 @@ struct build {
     unsigned threads, level;
     bool locked;
     const char *output_path, *lock_path;
-    struct value *old_lock; /* NULL if there is none */
+    struct value *old_lock;    /* NULL if there is none */
+    struct value *locked_urls; /* for each URL of the old lock, the names of its `url` artifacts */
     source_list sources;
 };
 

@@ -25,11 +25,13 @@ static const char *place_on_target(struct arena *arena, const struct source *sou
 
 static bool stays_in_bundle(const struct build *build, const struct source *source, const struct entry *link)
 {
-    struct arena *arena = build->arena;
-    const char *target = follow(arena, place_on_target(arena, source),
-                                arena_format(arena, "%s/../%s", link->path, link->link));
+    AUTO_ARENA struct arena arena = {0};
+    const char *own = place_on_target(&arena, source);
+    const char *target = follow(&arena, own, arena_format(&arena, "%s/../%s", link->path, link->link));
+    if (path_is_within(target, own))
+        return true;
     FOR_EACH (other, &build->sources)
-        if (path_is_within(target, place_on_target(arena, *other)))
+        if (path_is_within(target, place_on_target(&arena, *other)))
             return true;
     return false;
 }
@@ -46,11 +48,12 @@ bool links_check(const struct build *build, const struct source *source, struct 
     FOR_EACH (file, &local->tree.files) {
         if (file->entry.type != ENTRY_SYMLINK)
             continue;
+        bool is_absolute = *file->entry.link == '/';
+        if (!is_absolute && stays_in_bundle(build, source, &file->entry))
+            continue;
         AUTO_FREE char *path = path_join(local->path, file->entry.path);
         AUTO_FREE char *real = realpath(path, NULL);
-        if (real &&
-            (*file->entry.link == '/' ? lies_in(real, local->path) || lies_in(real, build->manifest.folder)
-                                      : !stays_in_bundle(build, source, &file->entry)))
+        if (real && (!is_absolute || lies_in(real, local->path) || lies_in(real, build->manifest.folder)))
             return fail(
                 err,
                 "the link %s leads to %s, which will not be there on the target.\n"

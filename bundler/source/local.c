@@ -14,7 +14,7 @@ enum {
 
 struct scan {
     const struct build *build;
-    struct local *local;
+    struct local *local; /* NULL where only the fingerprint is wanted */
     struct hasher fingerprint;
     time_t started;
 };
@@ -49,14 +49,8 @@ static bool add_item(struct scan *scan, const struct walk_item *item, struct err
     struct tree *tree = &scan->local->tree;
     struct tree_file file = {
         .entry = {.path = item->relative, .mode = 0755, .mtime = TREE_FIXED_MTIME, .type = ENTRY_FOLDER}};
-    hasher_add_string(&scan->fingerprint, item->relative);
     if (S_ISDIR(status->st_mode))
         return tree_add(tree, &file, err);
-
-    const int64_t marks[] = {(int64_t)status->st_dev, (int64_t)status->st_ino, status->st_mode,
-                             status->st_size,         status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
-                             status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
-    hasher_add(&scan->fingerprint, marks, sizeof(marks));
     scan->local->settled &= status->st_ctim.tv_sec + COARSEST_CLOCK_SECONDS <= scan->started;
     if (S_ISLNK(status->st_mode)) {
         file.entry.type = ENTRY_SYMLINK;
@@ -71,6 +65,18 @@ static bool add_item(struct scan *scan, const struct walk_item *item, struct err
     return tree_add(tree, &file, err);
 }
 
+static bool take_item(struct scan *scan, const struct walk_item *item, struct error *err)
+{
+    const struct stat *status = &item->status;
+    const int64_t marks[] = {(int64_t)status->st_dev, (int64_t)status->st_ino, status->st_mode,
+                             status->st_size,         status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
+                             status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
+    hasher_add_string(&scan->fingerprint, item->relative);
+    if (!S_ISDIR(status->st_mode))
+        hasher_add(&scan->fingerprint, marks, sizeof(marks));
+    return !scan->local || add_item(scan, item, err);
+}
+
 static bool visit(void *context, struct walk_item *item, struct error *err)
 {
     struct scan *scan = context;
@@ -78,30 +84,38 @@ static bool visit(void *context, struct walk_item *item, struct error *err)
     item->skip = S_ISDIR(item->status.st_mode)
                      ? is_same_file(build->store.root, &item->status)
                      : is_written_with(build->output_path, item) || is_written_with(build->lock_path, item);
-    return item->skip || add_item(scan, item, err);
+    return item->skip || take_item(scan, item, err);
 }
 
-bool local_scan(const struct build *build, const char *path, struct local *local, struct error *err)
+static bool scan_path(const struct build *build, const char *path, struct local *local,
+                      struct digest *fingerprint, struct error *err)
 {
     struct walk_item top = {.path = path, .relative = "file"};
     if (stat(path, &top.status) != 0)
         return fail_errno(err, "cannot read %s", path);
-    *local = (struct local){
-        .path = path, .is_folder = S_ISDIR(top.status.st_mode), .tree.arena = build->arena, .settled = true};
+    bool is_folder = S_ISDIR(top.status.st_mode);
+    if (local)
+        local->is_folder = is_folder;
     struct scan scan = {.build = build, .local = local, .started = time(NULL)};
     hasher_start(&scan.fingerprint);
-    hasher_add_number(&scan.fingerprint, local->is_folder);
-    if (!(local->is_folder ? folder_walk(path, visit, &scan, err) : add_item(&scan, &top, err)))
+    hasher_add_number(&scan.fingerprint, is_folder);
+    if (!(is_folder ? folder_walk(path, visit, &scan, err) : take_item(&scan, &top, err)))
         return false;
-    local->fingerprint = hasher_finish(&scan.fingerprint);
-    return tree_finish(&local->tree, err);
+    *fingerprint = hasher_finish(&scan.fingerprint);
+    return true;
+}
+
+bool local_scan(const struct build *build, const char *path, struct local *local, struct error *err)
+{
+    *local = (struct local){.path = path, .tree.arena = build->arena, .settled = true};
+    return scan_path(build, path, local, &local->fingerprint, err) && tree_finish(&local->tree, err);
 }
 
 bool local_check_unchanged(const struct build *build, const struct local *local, struct error *err)
 {
-    struct local now;
-    return local_scan(build, local->path, &now, err) &&
-           (digest_equal(&now.fingerprint, &local->fingerprint) ||
+    struct digest now;
+    return scan_path(build, local->path, NULL, &now, err) &&
+           (digest_equal(&now, &local->fingerprint) ||
             fail(err, "%s changed while it was being packed. Build again when nothing writes to it.",
                  local->path));
 }
