@@ -50,11 +50,18 @@ const struct flag installer_flags[] = {
     {0},
 };
 
+enum need {
+    NEEDS_RECIPE = 0,
+    NEEDS_ENTRIES = 1,
+    NEEDS_BLOCKS = 2,
+    NEEDS_ALL = NEEDS_ENTRIES | NEEDS_BLOCKS,
+};
+
 struct mode {
     const char *flag;
     mode_function *run;
     const char *takes; /* its other flags, beside those of every mode */
-    bool needs_blocks;
+    enum need needs;
 };
 
 #define EVERY_MODE_TAKES "quiet json jobs tmpdir accept base"
@@ -62,21 +69,21 @@ struct mode {
 
 /* The first whose flag was given runs; the last needs none. */
 static const struct mode modes[] = {
-    {"info", mode_info, "", false},
-    {"list", mode_list, "only", false},
-    {"licenses", mode_licenses, "", false},
-    {"notices", mode_notices, "", false},
-    {"inventory", mode_inventory, "", false},
-    {"check", mode_check, "", true},
-    {"rebuild", mode_rebuild, "", true},
-    {"sanity", mode_sanity, "prefix pass-env isolate", false},
-    {"uninstall", mode_uninstall, "prefix dry-run", false},
-    {"repack", mode_repack, "prefix each-host cpu level split", true},
-    {"extract-only", mode_extract, "target only keep", true},
-    {"target", mode_extract, "only keep", true},
-    {"only", mode_extract, "keep", true},
-    {"dry-run", mode_install, INSTALL_TAKES, true},
-    {NULL, mode_install, INSTALL_TAKES, true},
+    {"info", mode_info, "", NEEDS_ENTRIES},
+    {"list", mode_list, "only", NEEDS_ENTRIES},
+    {"licenses", mode_licenses, "", NEEDS_RECIPE},
+    {"notices", mode_notices, "", NEEDS_RECIPE},
+    {"inventory", mode_inventory, "", NEEDS_RECIPE},
+    {"check", mode_check, "", NEEDS_ALL},
+    {"rebuild", mode_rebuild, "", NEEDS_BLOCKS},
+    {"sanity", mode_sanity, "prefix pass-env isolate", NEEDS_RECIPE},
+    {"uninstall", mode_uninstall, "prefix dry-run", NEEDS_RECIPE},
+    {"repack", mode_repack, "prefix each-host cpu level split", NEEDS_ALL},
+    {"extract-only", mode_extract, "target only keep", NEEDS_ALL},
+    {"target", mode_extract, "only keep", NEEDS_ALL},
+    {"only", mode_extract, "keep", NEEDS_ALL},
+    {"dry-run", mode_install, INSTALL_TAKES, NEEDS_ALL},
+    {NULL, mode_install, INSTALL_TAKES, NEEDS_ALL},
 };
 
 static bool check_flags(const struct session *session, const struct mode *mode, struct error *err)
@@ -94,10 +101,13 @@ static bool check_flags(const struct session *session, const struct mode *mode, 
     return true;
 }
 
-static bool open_bundle(struct session *session, struct error *err)
+static bool open_bundle(struct session *session, enum need needs, struct error *err)
 {
-    if (!bundle_open(&session->bundle, session->path, err))
+    if (!(needs & NEEDS_ENTRIES ? bundle_open : bundle_open_without_entries)(&session->bundle, session->path,
+                                                                             err))
         return false;
+    if (!(needs & NEEDS_BLOCKS))
+        bundle_forget_tables(&session->bundle);
     session->recipe = session->bundle.index.recipe;
     session->name = value_text_or(session->recipe, "name", "bundle");
     const char *version = value_text(session->recipe, "version");
@@ -115,7 +125,7 @@ static bool attach_bases(struct session *session, const struct mode *mode, struc
 {
     strings bases = value_strings(session->arena, value_get(session->line.flags, "base"));
     bool needed = bases.count || (header_is_update(&session->bundle.header) && mode->run != mode_check);
-    return !mode->needs_blocks || !needed || base_attach(&session->bundle, &bases, err);
+    return !(mode->needs & NEEDS_BLOCKS) || !needed || base_attach(&session->bundle, &bases, err);
 }
 
 /* `argv[0]` is the bundle. */
@@ -128,17 +138,17 @@ static bool run(struct session *session, int argc, char **argv, struct error *er
         return false;
     ui_set_up(flags_has(&session->line, "quiet"), flags_has(&session->line, "json"));
     if (flags_has(&session->line, "help"))
-        return open_bundle(session, err) && mode_help(session, err);
+        return open_bundle(session, NEEDS_RECIPE, err) && mode_help(session, err);
 
     const struct mode *mode = modes;
     while (mode->flag && !flags_has(&session->line, mode->flag))
         mode++;
     unsigned threads = 0;
     if (!check_flags(session, mode, err) || !flags_threads(&session->line, &threads, err) ||
-        !open_bundle(session, err))
+        !open_bundle(session, mode->needs, err))
         return false;
     session->threads = MIN_OF(threads, pool_default_threads());
-    if (session->home_prefix && mode->needs_blocks)
+    if (session->home_prefix && (mode->needs & NEEDS_BLOCKS))
         return fail(err, "this copy holds no files. It serves for --uninstall, --sanity, --info and --list; "
                          "for anything else run the .run file");
     if (!attach_bases(session, mode, err) || !mode->run(session, err))

@@ -107,8 +107,10 @@ static bool open_base(struct bundle *bundle, const char *path, struct error *err
 {
     struct bundle *base = arena_alloc(&bundle->arena, 1, sizeof(*base));
     vector_push(&bundle->arena, &bundle->bases, base);
-    if (bundle_open(base, path, err))
+    if (bundle_open_without_entries(base, path, err)) {
+        bundle_forget_tables(base);
         return true;
+    }
     /* A copy that has lost both indexes may still have its blocks, where our own index puts them. */
     AUTO_ERROR struct error ignored = {0};
     bundle_close(base);

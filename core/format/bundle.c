@@ -1,7 +1,6 @@
 #include "core/format/bundle.h"
 
 #include <string.h>
-#include <zstd.h>
 
 #include "core/format/frame.h"
 #include "core/format/parts.h"
@@ -69,41 +68,12 @@ static bool find_tables(struct bundle *bundle, struct error *err)
                    header_is_update(header) ? "its index was" : "both copies of its index were");
 }
 
-/* Of the unpacked index, the entries need only their texts, which is about half. */
-static void keep_only_texts(struct bundle *bundle, char *plain)
-{
-    size_t size = 0;
-    FOR_EACH (artifact, &bundle->index.artifacts) {
-        FOR_EACH (entry, &artifact->entries) {
-            const char *const texts[] = {entry->path, entry->link};
-            for (size_t i = 0; i < COUNT_OF(texts); i++) {
-                size_t length = strlen(texts[i]) + 1;
-                memmove(plain + size, texts[i], length);
-                size += length;
-            }
-        }
-    }
-    const char *at = bundle->entry_texts = arena_resize(&bundle->arena, plain, size);
-    FOR_EACH (artifact, &bundle->index.artifacts) {
-        FOR_EACH (entry, &artifact->entries) {
-            entry->path = at;
-            entry->link = entry->path + strlen(entry->path) + 1;
-            at = entry->link + strlen(entry->link) + 1;
-        }
-    }
-}
-
-static bool decode_tables(struct bundle *bundle, struct error *err)
+static bool decode_tables(struct bundle *bundle, bool with_entries, struct error *err)
 {
     const struct header *header = &bundle->header;
-    char *plain = arena_alloc(&bundle->arena, header->index_plain_size, 1);
-    if (ZSTD_decompress(plain, header->index_plain_size, bundle->tables, header->index_stored_size) !=
-        header->index_plain_size)
-        return fail(err, "it cannot be decompressed");
-    if (!index_decode(&bundle->arena, plain, header->index_plain_size, &bundle->index, err))
-        return false;
-    keep_only_texts(bundle, plain);
-    return value_decode(&bundle->arena, (const char *)bundle->tables + header->index_stored_size,
+    return index_load(&bundle->arena, bundle->tables, header->index_stored_size, header->index_plain_size,
+                      with_entries ? &bundle->entry_texts : NULL, &bundle->index, err) &&
+           value_decode(&bundle->arena, (const char *)bundle->tables + header->index_stored_size,
                         header->note_size, &bundle->note, err);
 }
 
@@ -153,16 +123,26 @@ static bool read_layout(struct bundle *bundle, struct error *err)
             fail(err, "its blocks do not fill the file"));
 }
 
-bool bundle_open(struct bundle *bundle, const char *path, struct error *err)
+static bool open_bundle(struct bundle *bundle, const char *path, bool with_entries, struct error *err)
 {
     if (!open_head(bundle, path, err))
         return false;
     if (!find_header(bundle->files, &bundle->header, err) || !find_tables(bundle, err))
         return fail_while(err, "cannot read %s", path);
-    if (!decode_tables(bundle, err) || !read_layout(bundle, err))
+    if (!decode_tables(bundle, with_entries, err) || !read_layout(bundle, err))
         return fail_as(err, STATUS_DAMAGED, "cannot read %s: its index is not valid: %s", path, err->text);
     place_blocks(bundle);
     return true;
+}
+
+bool bundle_open(struct bundle *bundle, const char *path, struct error *err)
+{
+    return open_bundle(bundle, path, true, err);
+}
+
+bool bundle_open_without_entries(struct bundle *bundle, const char *path, struct error *err)
+{
+    return open_bundle(bundle, path, false, err);
 }
 
 bool bundle_open_as(struct bundle *bundle, const char *path, const struct bundle *model, struct error *err)
@@ -185,8 +165,13 @@ void bundle_forget_entries(struct bundle *bundle)
         artifact->entries = (entries){0};
     }
     arena_release(bundle->entry_texts);
+    bundle->entry_texts = NULL;
+}
+
+void bundle_forget_tables(struct bundle *bundle)
+{
     arena_release((void *)bundle->tables);
-    bundle->tables = bundle->entry_texts = NULL;
+    bundle->tables = NULL;
 }
 
 static void release(struct bundle *bundle)
@@ -276,13 +261,15 @@ bool bundle_read_program(const struct bundle *bundle, struct arena *arena, struc
     return fail_as(err, STATUS_DAMAGED, "%s is damaged in its installer program", bundle->files->path);
 }
 
-bool bundle_read_start(const struct bundle *bundle, struct text *start, struct error *err)
+bool bundle_write_start(const struct bundle *bundle, int fd, const char *path, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
     struct program program;
-    if (!bundle_read_program(bundle, &arena, &program, err))
-        return false;
-    struct frame frame = frame_as_found(bundle);
-    frame_add_start(&frame, &program, 0, start);
-    return true;
+    unsigned char header[HEADER_SIZE];
+    header_encode(&bundle->header, header);
+    return bundle_read_program(bundle, &arena, &program, err) &&
+           file_write(fd, path, program.launcher, LAUNCHER_SIZE, err) &&
+           file_write(fd, path, header, sizeof header, err) &&
+           file_write(fd, path, program.stub, program.stub_size, err) &&
+           file_write(fd, path, bundle->tables, header_tables_size(&bundle->header), err);
 }

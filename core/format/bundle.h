@@ -48,12 +48,15 @@ struct bundle {
 
 /* Succeeds while one copy of the header and one of the index are intact; check.h finds all other damage. */
 MUST_CHECK bool bundle_open(struct bundle *bundle, const char *path, struct error *err);
+/* The same, but the artifacts seem empty: enough for the recipe, for blocks, and to copy the bundle. */
+MUST_CHECK bool bundle_open_without_entries(struct bundle *bundle, const char *path, struct error *err);
 /* Takes a file that has lost its indexes for a copy of the whole bundle that `model` is or updates to. */
 MUST_CHECK bool bundle_open_as(struct bundle *bundle, const char *path, const struct bundle *model,
                                struct error *err);
-/* Frees what grows with the number of files. The header, the recipe and the artifacts' facts stay; the
- * artifacts seem empty, and the bundle can no longer be copied. Only after bundle_open. */
+/* These free what grows with the number of files; not after bundle_open_as. Without entries the artifacts
+ * seem empty, and without tables the bundle can no longer be copied. */
 void bundle_forget_entries(struct bundle *bundle);
+void bundle_forget_tables(struct bundle *bundle);
 void bundle_close(struct bundle *bundle);
 
 uint64_t bundle_size(const struct bundle *bundle); /* of the head file and its parts, as written */
@@ -76,7 +79,7 @@ struct digest program_digest(const struct program *program);
 /* Fails with STATUS_DAMAGED unless both are intact, in the bundle or in a base. */
 MUST_CHECK bool bundle_read_program(const struct bundle *bundle, struct arena *arena, struct program *program,
                                     struct error *err);
-/* Adds all that stands before the blocks, free of damage: enough to run every mode that needs no block. */
-MUST_CHECK bool bundle_read_start(const struct bundle *bundle, struct text *start, struct error *err);
+/* Writes all that stands before the blocks, free of damage: enough to run every mode that needs no block. */
+MUST_CHECK bool bundle_write_start(const struct bundle *bundle, int fd, const char *path, struct error *err);
 
 #endif

@@ -1,24 +1,21 @@
 #include "core/format/frame.h"
 
-#include <zstd.h>
-
-enum {
-    INDEX_LEVEL = 3
-};
+#include <string.h>
 
 /* Completes a frame whose header has all but the note and the file's size. */
 static bool finish_frame(struct arena *arena, const void *stored_index, const struct value *note,
                          struct frame *frame, struct error *err)
 {
     struct header *header = &frame->header;
-    AUTO_TEXT struct text tables = {0};
-    text_add_bytes(&tables, stored_index, header->index_stored_size);
-    value_encode(note, &tables);
-    if (tables.size - header->index_stored_size > NOTE_MAX_SIZE)
+    AUTO_TEXT struct text encoded = {0};
+    value_encode(note, &encoded);
+    if (encoded.size > NOTE_MAX_SIZE)
         return fail(err, "the note would be larger than the limit of %d MiB", NOTE_MAX_SIZE >> 20);
-    header->note_size = (uint32_t)(tables.size - header->index_stored_size);
-    header->note_digest = digest_of(tables.data + header->index_stored_size, header->note_size);
-    frame->tables = arena_copy_bytes(arena, tables.data, tables.size);
+    header->note_size = (uint32_t)encoded.size;
+    header->note_digest = digest_of(encoded.data, encoded.size);
+    char *tables = arena_alloc(arena, header_tables_size(header), 1);
+    memcpy(mempcpy(tables, stored_index, header->index_stored_size), encoded.data, encoded.size);
+    frame->tables = tables;
     if (!layout_read(arena, header, frame->blocks, note, &frame->layout, err))
         return false;
     header->file_size = frame->layout.file_sizes[0];
@@ -28,19 +25,12 @@ static bool finish_frame(struct arena *arena, const void *stored_index, const st
 static bool store_index(struct arena *arena, const struct index *index, struct frame *frame,
                         struct error *err)
 {
-    AUTO_TEXT struct text plain = {0};
-    index_encode(index, &plain);
-    size_t capacity = ZSTD_compressBound(plain.size);
-    if (capacity > INDEX_MAX_SIZE)
-        return fail(err, "the index would be larger than the limit of %d MiB", INDEX_MAX_SIZE >> 20);
-    AUTO_FREE char *stored = memory_resize(NULL, capacity, 1);
-    size_t stored_size = ZSTD_compress(stored, capacity, plain.data, plain.size, INDEX_LEVEL);
-    if (ZSTD_isError(stored_size))
-        return fail(err, "cannot compress the index: %s", ZSTD_getErrorName(stored_size));
-    frame->header.index_stored_size = stored_size;
-    frame->header.index_plain_size = plain.size;
-    frame->header.index_digest = digest_of(stored, stored_size);
-    return finish_frame(arena, stored, value_new_map(arena), frame, err);
+    AUTO_TEXT struct text stored = {0};
+    if (!index_store(index, &stored, &frame->header.index_plain_size, err))
+        return false;
+    frame->header.index_stored_size = stored.size;
+    frame->header.index_digest = digest_of(stored.data, stored.size);
+    return finish_frame(arena, stored.data, value_new_map(arena), frame, err);
 }
 
 /* The tables record the parts, and their size decides what fits into the head file. So both kinds of frame

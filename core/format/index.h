@@ -72,6 +72,12 @@ void index_encode(const struct index *index, struct text *out);
 /* The index points into `bytes`, which must outlive it. What it accepts has passed index_validate. */
 MUST_CHECK bool index_decode(struct arena *arena, const void *bytes, size_t size, struct index *index,
                              struct error *err);
+/* The same two for the compressed form. The entries' paths and links go to *texts, one allocation in the
+ * arena; with `texts` NULL the entries are passed over, and the artifacts seem empty. */
+MUST_CHECK bool index_store(const struct index *index, struct text *stored, uint64_t *plain_size,
+                            struct error *err);
+MUST_CHECK bool index_load(struct arena *arena, const void *stored, size_t stored_size, size_t plain_size,
+                           char **texts, struct index *index, struct error *err);
 /* Checks the limits, and that unpacking can neither leave an artifact's folder nor read past its blocks. */
 MUST_CHECK bool index_validate(const struct index *index, struct error *err);
 

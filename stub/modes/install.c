@@ -52,10 +52,9 @@ static bool keep_installer(const struct install *install, struct error *err)
 {
     const struct bundle *bundle = &install->session->bundle;
     const char *path = state_path(&install->state, STATE_INSTALLER);
-    AUTO_TEXT struct text start = {0};
     AUTO_OUTPUT struct output output = {0};
-    return bundle_read_start(bundle, &start, err) && output_open(&output, path, 0755, err) &&
-           file_write(output.fd, path, start.data, start.size, err) && output_commit(&output, false, err);
+    return output_open(&output, path, 0755, err) && bundle_write_start(bundle, output.fd, path, err) &&
+           output_commit(&output, false, err);
 }
 
 static bool unpack(struct install *install, struct error *err)
@@ -92,6 +91,7 @@ static void forget_entries(void *context)
     struct install *install = context;
     struct bundle *bundle = &install->session->bundle;
     bundle_forget_entries(bundle);
+    bundle_forget_tables(bundle);
     FOR_EACH (item, &install->items) {
         if (item->artifact->entries.count) /* a conda environment's copy */
             item->artifact = index_find_artifact(&bundle->index, item->artifact->name);

@@ -88,7 +88,6 @@ static bool run_checks(struct install *install, size_t *failures, struct text *r
 bool mode_sanity(struct session *session, struct error *err)
 {
     AUTO_INSTALL struct install install = {0};
-    bundle_forget_entries(&session->bundle); /* the prefix's record says what should be there */
     if ((flags_has(&session->line, "isolate") && !isolate_network(err)) ||
         !install_open(&install, session, false, err) || !install_require_finished(&install, err))
         return false;

@@ -123,7 +123,6 @@ static bool uninstall(struct session *session, struct state *state, struct error
 bool mode_uninstall(struct session *session, struct error *err)
 {
     struct state state;
-    bundle_forget_entries(&session->bundle);
     bool done = state_load(&state, session->arena, session_prefix(session), session->name,
                            !flags_has(&session->line, "dry-run"), err);
     value_set_text(session->arena, session->result, "prefix", state.prefix);

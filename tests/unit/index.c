@@ -80,11 +80,43 @@ static void no_cut_of_an_index_decodes(void **state)
         assert_false(index_decode(&arena, bytes.data, size, &index, &err));
 }
 
+/* Large enough for several pieces, so that entries lie across their borders. */
+static void a_stored_index_loads_only_at_its_own_sizes(void **state)
+{
+    (void)state;
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_ERROR struct error err = {0};
+    AUTO_TEXT struct text stored = {0}, before = {0}, after = {0};
+    struct index index = {.recipe = value_new_map(&arena)}, loaded;
+    value_set_text(&arena, index.recipe, "name", "n");
+    entries files = {0};
+    for (int i = 0; i < 3000; i++)
+        vector_push(&arena, &files,
+                    (struct entry)A_LINK(ENTRY_SYMLINK, arena_format(&arena, "%05d", i),
+                                         arena_format(&arena, "%*d", i % 700, i)));
+    index_add_artifact(&arena, &index, "a", value_new_map(&arena), files, NULL, 0);
+    uint64_t size = 0;
+    char *texts = NULL;
+    assert_true(index_store(&index, &stored, &size, &err));
+    assert_true(index_load(&arena, stored.data, stored.size, size, &texts, &loaded, &err));
+    index_encode(&index, &before);
+    index_encode(&loaded, &after);
+    assert_int_equal(after.size, size);
+    assert_memory_equal(before.data, after.data, size);
+    assert_true(index_load(&arena, stored.data, stored.size, size, NULL, &loaded, &err));
+    assert_int_equal(loaded.artifacts.items->entries.count, 0);
+    for (int off = -1; off <= 1; off += 2) {
+        assert_false(index_load(&arena, stored.data, stored.size + off, size, &texts, &loaded, &err));
+        assert_false(index_load(&arena, stored.data, stored.size, size + off, &texts, &loaded, &err));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsafe_entries_are_refused),
         cmocka_unit_test(no_cut_of_an_index_decodes),
+        cmocka_unit_test(a_stored_index_loads_only_at_its_own_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
