@@ -115,6 +115,36 @@ installed() {
     expect_equal "$(installed)" "libc6_2.36-2 libc6-dev_2.36-2 libc6-i386_2.36-2"
 }
 
+@test "what a companion newly needs comes along, and so do the companions of what that upgrades" {
+    make_debs new/pool <<'END'
+libc6 2.36-2; Breaks: locales (<< 2.36-2)
+libc6-dev 2.36-2; Depends: libc6 (= 2.36-2)
+locales 2.36-2
+nscd 2.36-2; Depends: libc6 (>= 2.36-2), libc6 (<< 2.36-2.1~), fresh | stale, libcap (>= 1.0-2), zlib (>= 1), gone | fresh
+fresh 1; Depends: deeper
+stale 1; Provides: fresh
+deeper 1
+libcap 1.0-2
+libcap-bin 1.0-2; Depends: libcap (= 1.0-2)
+zlib 1.2-1
+zlib-dev 1.2-1; Depends: zlib (= 1.2-1)
+END
+    make_debs old <<'END'
+locales 2.36-1
+nscd 2.36-1; Depends: libc6 (<< 2.36-1.1~)
+libcap 1.0-1
+libcap-bin 1.0-1; Depends: libcap (= 1.0-1)
+END
+    index_debs new
+    host_with libc6_2.36-1
+    as_root dpkg --root root --log /dev/null -i old/*.deb
+    package_bundle x deb "repos: ['file://$PWD/new stable main'], allow_unsigned: true, packages: [libc6-dev]"
+    install_bundle x.run --allow-upgrade
+    expect_equal "$(installed)" \
+        "deeper_1 fresh_1 libc6_2.36-2 libc6-dev_2.36-2 libcap_1.0-2 libcap-bin_1.0-2 locales_2.36-2 nscd_2.36-2 zlib_1.2-1"
+    expect_equal "$(locked x.lock | wc -w)" 9
+}
+
 @test "an install that was cut off goes on" {
     enter_root
     as_root dpkg --root root --log /dev/null --unpack "$FIXTURES/site/apt/pool/gcc_12+b1.deb"

@@ -106,6 +106,23 @@ installed() {
     expect_equal "$(installed)" "glibc-2.12-2 glibc-devel-2.12-2 nscd-2.12-2"
 }
 
+@test "what a companion newly needs comes along, and what only another package of the host makes needed" {
+    make_rpms new x86_64 <<'END'
+glibc 2.13-1; Provides: libc.so.6()(64bit); Requires: (gconv if nscd)
+glibc-devel 2.13-1; Requires: glibc = 2.13-1
+nscd 2.13-1; Requires: glibc = 2.13, (libaudit.so.1 and /bin/cap)
+audit 1-1; Provides: libaudit.so.1; Requires: deeper
+cap 1-1; /bin/cap
+deeper 1-1
+gconv 1-1
+END
+    createrepo_c -q --no-database new
+    host_with base/glibc-2.12-1 base/nscd-2.12-1
+    package_bundle x rpm "repos: ['file://$PWD/new'], allow_unsigned: true, packages: [glibc-devel]"
+    install_bundle x.run --allow-upgrade
+    expect_equal "$(installed)" "audit-1-1 cap-1-1 deeper-1-1 gconv-1-1 glibc-2.13-1 glibc-devel-2.13-1 nscd-2.13-1"
+}
+
 @test "with inventories, each host gets the -devel package of its own release" {
     host_with updates/glibc-2.12-2
     installer "$FIXTURES/devel.run" --inventory >new.txt

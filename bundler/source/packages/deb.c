@@ -55,13 +55,6 @@ static void add_installed(const struct resolver *resolver, Repo *repo, const str
     (void)fclose(stream);
 }
 
-static Id first_name(Pool *pool, Id dependency)
-{
-    while (ISRELDEP(dependency))
-        dependency = GETRELDEP(pool, dependency)->name;
-    return dependency;
-}
-
 /* apt takes the first of "gcc | c-compiler", and a real package before one that only provides the name.
  * libsolv would take any. So the packages that those first choices reach are favoured, the nearest most. */
 static void add_preferences(Pool *pool, Queue *jobs)
@@ -78,7 +71,7 @@ static void add_preferences(Pool *pool, Queue *jobs)
             if (package->name != names.elements[i] || !package->requires)
                 continue;
             for (const Id *need = package->repo->idarraydata + package->requires; *need; need++)
-                queue_pushunique(&names, first_name(pool, *need));
+                queue_pushunique(&names, packages_first_name(pool, *need));
         }
     }
     while (names.count)

@@ -44,6 +44,18 @@ const char *packages_without_epoch(const char *version)
     return version[digits] == ':' ? version + digits + 1 : version;
 }
 
+Id packages_first_name(Pool *pool, Id dependency)
+{
+    while (ISRELDEP(dependency))
+        dependency = GETRELDEP(pool, dependency)->name;
+    return dependency;
+}
+
+bool packages_is_modular(const Solvable *package)
+{
+    return package->repo && strstr(pool_id2str(package->repo->pool, package->evr), ".module");
+}
+
 bool packages_check(struct arena *arena, const struct manifest *manifest, const struct value *entry,
                     struct error *err)
 {

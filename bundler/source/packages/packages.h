@@ -66,6 +66,9 @@ const char *packages_plan_path(struct source *source, const struct value *plan, 
 bool packages_plan_has(const struct value *plan, const struct pin *pin);
 
 const char *packages_without_epoch(const char *version);
+Id packages_first_name(Pool *pool, Id dependency); /* "a" of "a >= 1 | b" */
+/* Of a dnf module's stream, whose packages dnf hides until someone asks for it. */
+bool packages_is_modular(const Solvable *package);
 
 #define AUTO_POOL __attribute__((cleanup(packages_free_pool)))
 void packages_free_pool(Pool **pool);

@@ -146,11 +146,10 @@ static void add_preferences(Pool *pool, Queue *jobs)
     for (size_t i = 0; i < COUNT_OF(side_by_side); i++)
         queue_push2(jobs, SOLVER_MULTIVERSION | SOLVER_SOLVABLE_PROVIDES,
                     pool_str2id(pool, side_by_side[i], 1));
-    /* dnf hides the packages of a module's stream until someone asks for it. */
     Id id = 0;
     FOR_POOL_SOLVABLES (id) {
         const Solvable *package = pool_id2solvable(pool, id);
-        if (package->repo != pool->installed && strstr(pool_id2str(pool, package->evr), ".module"))
+        if (package->repo != pool->installed && packages_is_modular(package))
             queue_push2(jobs, SOLVER_DISFAVOR | SOLVER_SOLVABLE, id);
     }
 }

@@ -12,7 +12,8 @@
 MUST_CHECK bool solve_requests(const struct resolver *resolver, const struct value *installed, Queue *chosen,
                                struct value *wants, struct error *err);
 
-/* Adds the packages that an older host may have and that must be upgraded in step with the chosen. */
+/* Adds the packages that an older host may have and that must be upgraded in step with the chosen, and all
+ * that those need. */
 void solve_add_companions(Pool *pool, Queue *chosen);
 
 #endif
