@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/os/file.h"
@@ -26,20 +28,38 @@ bool folder_make(const char *path, struct error *err)
     return fail_errno(err, "cannot make the folder %s", path);
 }
 
-bool folder_list(struct arena *arena, const char *path, strings *names, struct error *err)
+#define AUTO_FOLDER __attribute__((cleanup(close_folder)))
+
+static void close_folder(DIR **folder)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
+    if (*folder)
+        closedir(*folder);
+}
+
+/* Leaves the folder open, since the kernel finds a name in it much faster than a whole path. */
+static bool open_and_list(struct arena *arena, const char *path, DIR **folder, strings *names,
+                          struct error *err)
+{
+    *folder = opendir(path);
+    if (!*folder)
+        return fail_errno(err, "cannot read the folder %s", path);
+    AUTO_TEXT struct text all = {0};
+    for (const struct dirent *item; (errno = 0, item = readdir(*folder));)
+        if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
+            text_add_bytes(&all, item->d_name, strlen(item->d_name) + 1);
+    if (errno)
         return fail_errno(err, "cannot read the folder %s", path);
     *names = (strings){0};
-    const struct dirent *item = NULL;
-    while ((errno = 0, item = readdir(folder)))
-        if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
-            vector_push(arena, names, arena_copy(arena, item->d_name));
-    bool complete = errno == 0 || fail_errno(err, "cannot read the folder %s", path);
-    closedir(folder);
+    for (const char *name = arena_copy_bytes(arena, all.data, all.size); *name; name += strlen(name) + 1)
+        vector_push(arena, names, name);
     strings_sort(names);
-    return complete;
+    return true;
+}
+
+bool folder_list(struct arena *arena, const char *path, strings *names, struct error *err)
+{
+    AUTO_FOLDER DIR *folder = NULL;
+    return open_and_list(arena, path, &folder, names, err);
 }
 
 /* `device` is NULL at the top. */
@@ -72,25 +92,35 @@ bool folder_remove_tree(const char *path, struct error *err)
     return remove_tree(path, NULL, err);
 }
 
-static bool walk(const char *path, const char *relative, folder_visitor *visit, void *context,
-                 struct error *err)
+struct walk {
+    folder_visitor *visit;
+    void *context;
+    struct text path; /* of the item at hand */
+    size_t root_length;
+};
+
+static bool walk_folder(struct walk *walk, struct error *err)
 {
     AUTO_ARENA struct arena arena = {0};
+    AUTO_FOLDER DIR *folder = NULL;
     strings names = {0};
-    if (!folder_list(&arena, path, &names, err))
+    if (!open_and_list(&arena, walk->path.data, &folder, &names, err))
         return false;
+    if (!text_ends_with(walk->path.data, "/"))
+        text_add(&walk->path, "/");
+    size_t length = walk->path.size;
+    walk->root_length = MIN_OF(walk->root_length, length);
     FOR_EACH (name, &names) {
-        AUTO_FREE char *child = path_join(path, *name);
-        AUTO_FREE char *child_relative = path_join(relative, *name);
-        struct walk_item item = {.path = child, .relative = child_relative};
-        if (lstat(child, &item.status) != 0) {
+        walk->path.size = length;
+        text_add(&walk->path, *name);
+        struct walk_item item = {.path = walk->path.data, .relative = walk->path.data + walk->root_length};
+        if (fstatat(dirfd(folder), *name, &item.status, AT_SYMLINK_NOFOLLOW) != 0) {
             if (errno == ENOENT)
                 continue; /* removed since it was listed */
-            return fail_errno(err, "cannot read %s", child);
+            return fail_errno(err, "cannot read %s", item.path);
         }
-        if (!visit(context, &item, err))
-            return false;
-        if (S_ISDIR(item.status.st_mode) && !item.skip && !walk(child, child_relative, visit, context, err))
+        if (!walk->visit(walk->context, &item, err) ||
+            (S_ISDIR(item.status.st_mode) && !item.skip && !walk_folder(walk, err)))
             return false;
     }
     return true;
@@ -98,7 +128,11 @@ static bool walk(const char *path, const char *relative, folder_visitor *visit, 
 
 bool folder_walk(const char *root, folder_visitor *visit, void *context, struct error *err)
 {
-    return walk(root, "", visit, context, err);
+    struct walk walk = {visit, context, {0}, SIZE_MAX};
+    text_add(&walk.path, root);
+    bool walked = walk_folder(&walk, err);
+    text_free(&walk.path);
+    return walked;
 }
 
 bool folder_read_link(struct arena *arena, const char *path, const char **target, struct error *err)

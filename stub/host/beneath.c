@@ -123,13 +123,19 @@ static int remove_in_read_only(int parent, const char *name, int flags)
     return fchmod(parent, folder.st_mode) == 0 ? cause : errno;
 }
 
+bool beneath_try_remove(struct beneath *beneath, const char *path, const struct stat *status)
+{
+    return unlinkat(parent_of(beneath, path), path_name(path), S_ISDIR(status->st_mode) ? AT_REMOVEDIR : 0) ==
+           0;
+}
+
 bool beneath_remove(struct beneath *beneath, const char *path, struct error *err)
 {
     struct stat status;
     if (!beneath_stat(beneath, path, &status))
         return true;
     int flags = S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0;
-    int cause = unlinkat(beneath->fd, path_name(path), flags) == 0 ? 0 : errno;
+    int cause = beneath_try_remove(beneath, path, &status) ? 0 : errno;
     if (cause == EACCES)
         cause = remove_in_read_only(beneath->fd, path_name(path), flags);
     if (!cause || (flags && (cause == ENOTEMPTY || cause == EEXIST || cause == EBUSY)))

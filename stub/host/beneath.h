@@ -40,6 +40,8 @@ bool beneath_holds(struct beneath *beneath, const char *path, const struct stat 
 /* Removes a file, a link or an empty folder, from a read-only folder too. One that is gone is no error, and
  * neither is a folder that has content, which stays. */
 MUST_CHECK bool beneath_remove(struct beneath *beneath, const char *path, struct error *err);
+/* One plain try, which changes no mode and so is safe among threads. Returns whether the path went. */
+bool beneath_try_remove(struct beneath *beneath, const char *path, const struct stat *status);
 MUST_CHECK bool beneath_set_folder_mode(struct beneath *beneath, const char *path, mode_t mode,
                                         struct error *err);
 

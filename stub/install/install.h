@@ -13,9 +13,10 @@ struct item {
     const struct artifact *artifact;
     const char *into; /* below the prefix, "" for itself; NULL for a tree in the work folder */
     struct digest digest;
-    bool *skip;  /* for each entry: it need not be written */
-    bool unpack; /* some entry must be */
-    bool afresh; /* of a tree: what is there is removed first */
+    bool *skip;        /* for each entry: it need not be written */
+    uint64_t *implied; /* for each entry, or NULL: see implied.h */
+    bool unpack;       /* some entry must be */
+    bool afresh;       /* of a tree: what is there is removed first */
 };
 
 /* A step whose `when` holds. */
@@ -74,7 +75,7 @@ struct install {
 
 #define AUTO_INSTALL __attribute__((cleanup(install_close)))
 
-/* Reads the prefix's state and settles options, items and steps. */
+/* Reads the prefix's facts, but no rows, and settles options, items and steps. */
 MUST_CHECK bool install_open(struct install *install, struct session *session, bool to_change,
                              struct error *err);
 void install_close(struct install *install);

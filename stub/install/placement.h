@@ -16,6 +16,13 @@ struct row placement_row(const struct install *install, const struct item *item,
 /* After unpacking. */
 MUST_CHECK bool placement_finish(struct install *install, struct error *err);
 
+/* Where a path really lies, past the aliases, so that removing it needs to follow no link. The caller frees
+ * it. */
+char *placement_path(const struct install *install, const char *folder, const char *below);
+/* The folders that lead to an artifact's own, and that one; and the entry that stands for each. */
+strings placement_folders_to(struct arena *arena, const char *into);
+extern const struct entry placement_plain_folder;
+
 /* Whether a file that differs from the bundle's after a reboot is a write that the disk lost, and not
  * someone's edit. It was unpacked before `since`, and steps may have edited it until `stepped`. */
 bool placement_write_was_lost(const struct state *state, const struct stat *status, int64_t mtime,

@@ -1,12 +1,16 @@
 #include "stub/install/plan.h"
 
+#include "stub/install/implied.h"
 #include "stub/install/placement.h"
 #include "stub/install/work.h"
 #include "stub/licenses.h"
+#include "stub/state/recovery.h"
 #include "stub/ui.h"
 
-void plan_make(struct install *install)
+bool plan_make(struct install *install, struct error *err)
 {
+    if (!implied_load(install, err) || !recovery_run(&install->state, install->state.lock >= 0, err))
+        return false;
     work_take_over(install);
     /* A step that starts over needs its files afresh, and with those goes what earlier steps did to them. */
     for (size_t first = SIZE_MAX; first != install->first_step;) {
@@ -18,6 +22,7 @@ void plan_make(struct install *install)
     FOR_EACH (item, &install->items)
         licenses_add(install->arena, install->licenses, item->artifact,
                      value_get(install->state.facts, "licenses"));
+    return true;
 }
 
 bool plan_writes_files(const struct install *install)

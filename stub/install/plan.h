@@ -4,7 +4,7 @@
 
 #include "stub/install/install.h"
 
-void plan_make(struct install *install);
+MUST_CHECK bool plan_make(struct install *install, struct error *err);
 bool plan_writes_files(const struct install *install);
 void plan_show(const struct install *install);
 

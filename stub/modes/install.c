@@ -93,6 +93,8 @@ static void forget_entries(void *context)
     bundle_forget_entries(bundle);
     bundle_forget_tables(bundle);
     FOR_EACH (item, &install->items) {
+        arena_release(item->implied);
+        item->implied = NULL;
         if (item->artifact->entries.count) /* a conda environment's copy */
             item->artifact = index_find_artifact(&bundle->index, item->artifact->name);
     }
@@ -176,12 +178,11 @@ bool mode_install(struct session *session, struct error *err)
     signals_outlast_terminal();
     if (!check_frame(&session->bundle, session->threads, err))
         return false;
-    if (!install_open(&install, session, !dry_run, err) ||
-        !recovery_run(&install.state, install.state.lock >= 0, err))
+    if (!install_open(&install, session, !dry_run, err))
         return false;
     bool finished = text_equal(value_text(install.state.facts, "finished"), install_identity(&install).text);
-    if (!finished || install.state.rebooted)
-        plan_make(&install);
+    if ((!finished || install.state.rebooted) && !plan_make(&install, err))
+        return false;
     if (finished && !plan_writes_files(&install))
         return say_already_installed(&install, err);
 

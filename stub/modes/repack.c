@@ -4,6 +4,7 @@
 #include "core/format/check.h"
 #include "core/format/layout.h"
 #include "core/pack/pack.h"
+#include "stub/install/implied.h"
 #include "stub/modes/modes.h"
 #include "stub/ui.h"
 
@@ -45,8 +46,10 @@ static bool repack_install(struct repack *repack, struct session *session, struc
                     value_text(install->state.facts, "prefix"));
     if (install->state.lock < 0)
         return fail(err, "cannot lock %s. Run this as the user who installed it", install->prefix);
-    if (!disk_next_tick(install->state.folder, &repack->began, err) || !repack_check_unclaimed(repack, err) ||
-        !repack_select(repack, err) || !repack_write(repack, path, level, split_size, err))
+    bundle_forget_tables(&session->bundle);
+    if (!implied_load(install, err) || !disk_next_tick(install->state.folder, &repack->began, err) ||
+        !repack_check_unclaimed(repack, err) || !repack_select(repack, err) ||
+        !repack_write(repack, path, level, split_size, err))
         return false;
     session_note_change(session);
     value_set_text(session->arena, session->result, "output", session_absolute(session, path));

@@ -14,12 +14,28 @@ enum {
     CHECK_SECONDS = 24 * 3600
 };
 
+enum finding {
+    FOUND_SOUND,
+    FOUND_MISSING,
+    FOUND_CHANGED
+};
+
+static uint8_t compare(const void *context, struct beneath *prefix, const struct row *row)
+{
+    (void)context;
+    struct stat status;
+    if (!beneath_stat(prefix, row->path, &status))
+        return FOUND_MISSING;
+    return beneath_holds(prefix, row->path, &status, &row->content) ? FOUND_SOUND : FOUND_CHANGED;
+}
+
 static bool check_files(struct install *install, size_t *fault_count, struct text *report, struct error *err)
 {
-    rows installed = ledger_installed(install->arena, install->state.ledger);
-    uint8_t *findings = NULL;
-    if (!inspection_run(&install->state, &installed, install->session->threads, &findings, err))
+    struct inspection inspection = {.inspect = compare, .threads = install->session->threads};
+    if (!inspection_run(&install->state, &inspection, err))
         return false;
+    const rows installed = inspection.installed;
+    const uint8_t *findings = inspection.findings;
     for (size_t i = 0; i < installed.count; i++) {
         if (findings[i] == FOUND_SOUND)
             continue;

@@ -1,51 +1,22 @@
 /* --uninstall. It goes by the prefix's own record, whichever version of the bundle runs it. */
-#include <time.h>
-
 #include "core/os/file.h"
 #include "core/os/folder.h"
+#include "core/path.h"
 #include "stub/install/work.h"
 #include "stub/modes/modes.h"
-#include "stub/state/bytecode.h"
-#include "stub/state/inspection.h"
-#include "stub/state/neighbours.h"
 #include "stub/state/recovery.h"
+#include "stub/state/removal.h"
 #include "stub/ui.h"
 
 enum {
     KEPT_SHOWN = 10
 };
 
-/* Adds to `edited` what was changed since the install wrote it. That is the user's work, and stays. */
-static bool remove_rows(struct state *state, const rows *installed, unsigned threads, strings *edited,
-                        struct error *err)
-{
-    time_t began = time(NULL);
-    uint8_t *findings = NULL;
-    if (!inspection_run(state, installed, threads, &findings, err))
-        return false;
-    AUTO_BENEATH struct beneath prefix = {.root = state->prefix};
-    AUTO_NEIGHBOURS neighbours others = neighbours_open(state);
-    for (size_t i = installed->count; i-- > 0;) {
-        const struct row *row = installed->items[i];
-        struct stat status;
-        if (!beneath_stat(&prefix, row->path, &status) || neighbours_bring(&others, row->path))
-            continue;
-        bool sound = findings[i] == FOUND_SOUND && status.st_ctime < began; /* else it is hashed again */
-        if (!sound && !row_is_unconfirmed(row) && !bytecode_is_cache(row->path) &&
-            !beneath_holds(&prefix, row->path, &status, &row->content)) {
-            vector_push(state->arena, edited, row->path);
-            continue;
-        }
-        bytecode_remove(&prefix, row->path, NULL);
-        if (!beneath_remove(&prefix, row->path, err))
-            return false;
-    }
-    return true;
-}
-
 static bool note_kept(void *context, struct walk_item *item, struct error *err)
 {
     size_t *count = context;
+    item->skip = text_equal(item->relative, STATE_FOLDER) ||
+                 (S_ISDIR(item->status.st_mode) && !disk_can_enter(item->path));
     if (S_ISDIR(item->status.st_mode))
         return true;
     if (++*count == 1)
@@ -54,22 +25,29 @@ static bool note_kept(void *context, struct walk_item *item, struct error *err)
     return *count <= KEPT_SHOWN || fail(err, "enough");
 }
 
-static void tell_what_stays(const struct session *session, const struct state *state, const strings *edited)
+static void tell_what_stays(const struct session *session, const struct state *state, const rows *edited)
 {
     AUTO_ERROR struct error ignored = {0};
     size_t count = 0;
     if (value_is_true(state->facts, "shared")) {
-        FOR_EACH (path, edited)
+        FOR_EACH (row, edited)
             ui_say("Kept, as it was changed since the install: %s",
-                   session_join(session, state->prefix, *path));
+                   session_join(session, state->prefix, (*row)->path));
+        FOR_EACH (row, &state->ledger->rows) {
+            if ((*row)->owner == OWNER_USER && *(*row)->maker)
+                ui_say("Kept, as the step %s may not have made it: %s", (*row)->maker,
+                       session_join(session, state->prefix, (*row)->path));
+        }
         if (value_get(state->facts, "stepped"))
             ui_say("The prefix held other files before, so what steps made without declaring it stays.");
     } else if (file_exists(state->prefix) && folder_walk(state->prefix, note_kept, &count, &ignored) &&
                !count) {
         ui_say("Kept the folder %s.", state->prefix);
     }
-    value_set(session->arena, session->result, "edited", value_from_strings(session->arena, edited));
-
+    struct value *paths =
+        value_set(session->arena, session->result, "edited", value_new_list(session->arena));
+    FOR_EACH (row, edited)
+        value_append(paths, value_new_text(session->arena, (*row)->path));
     struct value *list =
         value_set(session->arena, session->result, "changes", value_new_list(session->arena));
     FOR_EACH_VALUE (change, value_get(state->facts, "changes")) {
@@ -80,6 +58,35 @@ static void tell_what_stays(const struct session *session, const struct state *s
     }
 }
 
+static bool show_plan(const struct session *session, struct state *state, struct error *err)
+{
+    struct removal removal;
+    if (!removal_run(state, session->threads, true, &removal, err))
+        return false;
+    FOR_EACH (row, &removal.removable) {
+        AUTO_FREE char *path = path_join(state->prefix, (*row)->path);
+        ui_answer("%s", path);
+    }
+    ui_say("These would be removed; a folder only if nothing else is in it. Nothing was changed.");
+    FOR_EACH (row, &removal.edited)
+        ui_say("Would stay, as it was changed since the install: %s", (*row)->path);
+    return true;
+}
+
+static bool get_consent(const struct session *session, const struct state *state)
+{
+    if (flags_has(&session->line, "accept") || !ui_can_ask())
+        return true;
+    size_t count = 0;
+    FOR_EACH (row, &state->ledger->rows)
+        count += (*row)->owner == OWNER_STEP && (*row)->content.type != ENTRY_FOLDER;
+    if (count)
+        ui_answer("What appeared there while a step ran counts as the step's: %zu file%s. --dry-run lists "
+                  "all that goes.",
+                  count, text_plural(count));
+    return ui_ask(arena_format(session->arena, "Remove %s from %s?", session->name, state->prefix), false);
+}
+
 static bool uninstall(struct session *session, struct state *state, struct error *err)
 {
     bool dry_run = flags_has(&session->line, "dry-run");
@@ -88,17 +95,11 @@ static bool uninstall(struct session *session, struct state *state, struct error
                     state->prefix);
     if (!dry_run && disk_of(session->arena, state->folder).write_error)
         return fail(err, "cannot change %s. Run this as the user who installed it", state->prefix);
-    if (!recovery_run(state, !dry_run, err))
+    if (!state_catch_up(state, err) || !recovery_run(state, !dry_run, err))
         return false;
-    rows installed = ledger_installed(session->arena, state->ledger);
-    if (dry_run) {
-        FOR_EACH (row, &installed)
-            ui_answer("%s", session_join(session, state->prefix, (*row)->path));
-        ui_say("These would be removed, unless you have changed them or added to them. Nothing was changed.");
-        return true;
-    }
-    const char *question = arena_format(session->arena, "Remove %s from %s?", session->name, state->prefix);
-    if (!flags_has(&session->line, "accept") && ui_can_ask() && !ui_ask(question, false))
+    if (dry_run)
+        return show_plan(session, state, err);
+    if (!get_consent(session, state))
         return fail(err, "nothing was removed, as you wished");
 
     /* Should this be cut short, the next install must not trust what is left. A full disk is no obstacle. */
@@ -111,12 +112,12 @@ static bool uninstall(struct session *session, struct state *state, struct error
     (void)noted;
 
     const char *work = work_recorded(state);
-    strings edited = {0};
+    struct removal removal;
     if ((work && !folder_remove_tree(work, err)) ||
-        !remove_rows(state, &installed, session->threads, &edited, err) || !state_remove(state, err))
+        !removal_run(state, session->threads, false, &removal, err) || !state_remove(state, err))
         return false;
     ui_say("Removed %s from %s.", session->name, state->prefix);
-    tell_what_stays(session, state, &edited);
+    tell_what_stays(session, state, &removal.edited);
     return true;
 }
 

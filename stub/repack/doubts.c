@@ -1,5 +1,6 @@
 /* What would make a repacked bundle differ from the install, unseen by the ledger. */
 #include "core/os/folder.h"
+#include "stub/install/implied.h"
 #include "stub/repack/repack.h"
 
 bool repack_check_undisturbed(const struct repack *repack, struct error *err)
@@ -35,9 +36,10 @@ static bool note_unclaimed(void *context, struct walk_item *item, struct error *
 {
     (void)err;
     struct search *search = context;
+    struct row scratch;
     bool folder = S_ISDIR(item->status.st_mode);
     item->skip = !ledger_takes_path(item->relative) || (folder && !disk_can_enter(item->path));
-    if (!folder && !row_is_installed(ledger_find(search->repack->install.state.ledger, item->relative)) &&
+    if (!folder && !row_is_installed(implied_find_path(&search->repack->install, item->relative, &scratch)) &&
         was_written_by_build(search->repack, disk_changed_at(&item->status)))
         vector_push(search->repack->arena, &search->found, arena_copy(search->repack->arena, item->relative));
     return true;

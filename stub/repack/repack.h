@@ -5,11 +5,11 @@
 #include "core/pack/tree.h"
 #include "stub/install/install.h"
 
-/* What is left of one of the bundle's artifacts. Its entries still point into that artifact's blocks. */
+/* What is left of one of the bundle's artifacts. */
 struct remnant {
     const struct item *item;
     const struct artifact *artifact; /* as the bundle has it; a conda item has other digests */
-    struct tree tree;
+    entries entries; /* they take the place of the artifact's own, and still point into its blocks */
 };
 
 struct repack {
@@ -29,7 +29,8 @@ const char *repack_some_of(struct arena *arena, const strings *list);
 bool repack_runs_on_each_host(const struct repack *repack, const struct step *step);
 bool repack_has_build_steps(const struct repack *repack);
 
-/* Fills `built` and `remnants`. Fails with STATUS_DAMAGED if files differ from what the install left. */
+/* Fills `built` and `remnants`, and spoils the bundle's entries for that. Fails with STATUS_DAMAGED if files
+ * differ from what the install left. */
 MUST_CHECK bool repack_select(struct repack *repack, struct error *err);
 /* Fails if a file of `built` has changed since it was selected. */
 MUST_CHECK bool repack_check_undisturbed(const struct repack *repack, struct error *err);

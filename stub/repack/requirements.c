@@ -31,28 +31,26 @@ static bool scripts_use(const struct value *steps, const char *command)
     return false;
 }
 
-/* Adds the names in the "#!" lines of the programs in `bin` folders. */
-static void add_interpreters(const struct repack *repack, const struct tree *tree, const char *into,
-                             strings *names)
+/* Adds the names in the "#!" line of a program in a `bin` folder. */
+static void add_interpreter(const struct repack *repack, const struct entry *entry, const char *into,
+                            strings *names)
 {
-    FOR_EACH (file, &tree->files) {
-        if (!file->entry.size || !(file->entry.mode & S_IXUSR))
-            continue;
-        AUTO_FREE char *folder = path_join(repack->install.prefix, into);
-        AUTO_FREE char *path = path_join(folder, file->entry.path);
-        AUTO_FREE char *parent = path_folder(path);
-        AUTO_ERROR struct error ignored = {0};
-        char start[128] = {0};
-        if (!text_ends_with(parent, "bin") ||
-            !tree_read_range(&(struct tree_file){.source = path}, 0, start,
-                             MIN_OF(sizeof start - 1, file->entry.size), &ignored) ||
-            !text_starts_with(start, "#!"))
-            continue;
-        start[strcspn(start, "\n")] = '\0';
-        strings words = strings_split(repack->arena, start + 2, " \t");
-        FOR_EACH (word, &words)
-            vector_push(repack->arena, names, path_name(*word));
-    }
+    if (!entry->size || !(entry->mode & S_IXUSR))
+        return;
+    AUTO_FREE char *folder = path_join(repack->install.prefix, into);
+    AUTO_FREE char *path = path_join(folder, entry->path);
+    AUTO_FREE char *parent = path_folder(path);
+    AUTO_ERROR struct error ignored = {0};
+    char start[128] = {0};
+    if (!text_ends_with(parent, "bin") ||
+        !tree_read_range(&(struct tree_file){.source = path}, 0, start, MIN_OF(sizeof start - 1, entry->size),
+                         &ignored) ||
+        !text_starts_with(start, "#!"))
+        return;
+    start[strcspn(start, "\n")] = '\0';
+    strings words = strings_split(repack->arena, start + 2, " \t");
+    FOR_EACH (word, &words)
+        vector_push(repack->arena, names, path_name(*word));
 }
 
 static bool has_each_host_steps(const struct value *steps)
@@ -84,9 +82,11 @@ struct value *repack_requirements(const struct repack *repack, const struct valu
 {
     struct arena *arena = repack->arena;
     strings interpreters = {0};
-    add_interpreters(repack, &repack->built, "", &interpreters);
+    FOR_EACH (file, &repack->built.files)
+        add_interpreter(repack, &file->entry, "", &interpreters);
     FOR_EACH (remnant, &repack->remnants)
-        add_interpreters(repack, &remnant->tree, remnant->item->into, &interpreters);
+        FOR_EACH (entry, &remnant->entries)
+            add_interpreter(repack, entry, remnant->item->into, &interpreters);
 
     struct value *all = value_new_map(arena);
     FOR_EACH_VALUE (kind, value_get(repack->install.recipe, "requires")) {

@@ -5,6 +5,7 @@
 
 #include "core/os/folder.h"
 #include "core/path.h"
+#include "stub/install/implied.h"
 #include "stub/repack/repack.h"
 #include "stub/state/bytecode.h"
 
@@ -73,10 +74,10 @@ static struct entry with_status(struct entry entry, const struct stat *status)
 }
 
 /* Rows name the place where a file really lies, which differs behind a user's link to a folder. */
-static struct row *row_of(const struct install *install, const struct item *item, const struct entry *entry)
+static struct row *row_of(const struct install *install, const struct item *item, size_t number,
+                          const char *path, struct row *scratch)
 {
-    AUTO_FREE char *path = path_join(item->into, entry->path);
-    struct row *row = ledger_find(install->state.ledger, path);
+    struct row *row = implied_find(install, item, &item->artifact->entries.items[number], path, scratch);
     if (row)
         return row;
     AUTO_FREE char *whole = path_join(install->prefix, path);
@@ -87,7 +88,8 @@ static struct row *row_of(const struct install *install, const struct item *item
         return NULL;
     AUTO_FREE char *real = path_join(real_folder, path_name(path));
     const char *below = real + strlen(root);
-    return ledger_find(install->state.ledger, below + (*below == '/'));
+    row = implied_find_path(install, below + (*below == '/'), scratch);
+    return row ? implied_keep(install, row) : NULL;
 }
 
 static bool has_special_bits(const struct stat *status)
@@ -95,54 +97,79 @@ static bool has_special_bits(const struct stat *status)
     return S_ISREG(status->st_mode) && (status->st_mode & (S_ISUID | S_ISGID));
 }
 
-/* Marks the row as seen if there is no more to do for it. */
-static bool keep_entry(struct selection *selection, struct remnant *remnant, const struct entry *entry,
-                       struct error *err)
+/* Unpacking makes such a folder without an entry, and then only `built`, which comes first, can set its mode.
+ */
+static bool leads_to_artifact(const struct install *install, const char *folder)
 {
-    const struct artifact *artifact = remnant->artifact;
-    struct tree_file file = {.entry = *artifact_content_of(artifact, entry)};
-    file.entry.path = entry->path;
-    struct row *row = row_of(selection->install, remnant->item, entry);
+    FOR_EACH (item, &install->items) {
+        if (item->into && path_is_within(item->into, folder))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the entry stays. Marks the row as seen if there is no more to do for it. */
+static bool settle_entry(struct selection *selection, const struct artifact *artifact, struct entry *entry,
+                         struct row *row)
+{
+    const char *path = entry->path;
+    *entry = *artifact_content_of(artifact, entry);
+    entry->path = path;
     /* With no row, the same file was there before the install. */
     if (!row || row->owner == OWNER_USER || is_redone(selection, row)) {
         if (row)
             row->seen = true;
-        return tree_add(&remnant->tree, &file, err);
+        return true;
     }
     struct content original = content_of_entry(artifact, entry);
     struct stat status;
     if (row->gone || !content_equal(&original, &row->content))
-        return true;
+        return false;
     if (!is_sound(selection, row, &status)) {
         row->seen = true;
-        return true;
+        return false;
     }
     if (S_ISREG(status.st_mode) && (status.st_nlink > 1 || has_special_bits(&status)))
-        return true;
-    row->seen |= !S_ISDIR(status.st_mode); /* `built` is unpacked first, and sets all folders' modes */
-    file.entry = with_status(file.entry, &status);
-    return tree_add(&remnant->tree, &file, err);
+        return false;
+    row->seen |= !S_ISDIR(status.st_mode) || !leads_to_artifact(selection->install, row->path);
+    *entry = with_status(*entry, &status);
+    return true;
 }
 
-static bool select_remnants(struct selection *selection, struct error *err)
+static void keep_parents(const struct artifact *artifact, bool *kept)
 {
-    struct repack *repack = selection->repack;
-    FOR_EACH (item, &selection->install->items) {
-        if (!item->into)
-            continue;
-        struct remnant remnant = {
-            item,
-            index_find_artifact(&selection->install->session->bundle.index, item->artifact->name),
-            {.arena = repack->arena}};
-        FOR_EACH (entry, &remnant.artifact->entries) {
-            if (!keep_entry(selection, &remnant, entry, err))
-                return false;
-        }
-        if (!tree_finish(&remnant.tree, err))
-            return fail_while(err, "cannot repack %s", item->artifact->name);
-        vector_push(repack->arena, &repack->remnants, remnant);
+    for (size_t i = artifact->entries.count; i-- > 0;) {
+        AUTO_FREE char *folder = kept[i] ? path_folder(artifact->entries.items[i].path) : NULL;
+        const struct entry *parent = folder ? artifact_find_entry(artifact, folder) : NULL;
+        if (parent)
+            kept[parent - artifact->entries.items] = true;
     }
-    return true;
+}
+
+static struct remnant select_remnant(struct selection *selection, const struct item *item)
+{
+    const struct install *install = selection->install;
+    const struct artifact *artifact =
+        index_find_artifact(&install->session->bundle.index, item->artifact->name);
+    struct entry *all = artifact->entries.items;
+    AUTO_FREE bool *kept = memory_alloc(artifact->entries.count, sizeof *kept);
+    bool lost_a_folder = false;
+    for (size_t i = 0; i < artifact->entries.count; i++) {
+        AUTO_FREE char *path = path_join(item->into, all[i].path);
+        struct row scratch, *row = row_of(install, item, i, path, &scratch);
+        kept[i] = settle_entry(selection, artifact, &all[i], row);
+        lost_a_folder |= !kept[i] && all[i].type == ENTRY_FOLDER;
+        if (row && !row->seen)
+            implied_keep(install, row);
+    }
+    if (lost_a_folder)
+        keep_parents(artifact, kept);
+    size_t count = 0;
+    for (size_t i = 0; i < artifact->entries.count; i++) {
+        if (kept[i])
+            all[count++] = all[i];
+    }
+    return (struct remnant){item, artifact, {all, count, 0}};
 }
 
 static bool add_built(struct selection *selection, const struct row *row, struct error *err)
@@ -269,9 +296,15 @@ bool repack_select(struct repack *repack, struct error *err)
     struct selection selection = {
         .repack = repack, .install = &repack->install, .prefix.root = repack->install.prefix};
     repack->built = (struct tree){.arena = repack->arena};
-    FOR_EACH (row, &repack->install.state.ledger->rows)
-        (*row)->seen = false;
-    bool selected = select_remnants(&selection, err) && select_built(&selection, err);
+    FOR_EACH (item, &repack->install.items) {
+        if (!item->into)
+            continue;
+        struct remnant remnant = select_remnant(&selection, item);
+        vector_push(repack->arena, &repack->remnants, remnant);
+        arena_release(item->implied);
+        item->implied = NULL;
+    }
+    bool selected = select_built(&selection, err);
     beneath_close(&selection.prefix);
     return selected && report(&selection, err);
 }

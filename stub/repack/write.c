@@ -26,7 +26,7 @@ static size_t block_at(const uint64_t *starts, size_t count, uint64_t offset)
     return low;
 }
 
-/* Adds some entries of an old artifact, with only the blocks that they lie in. */
+/* Adds some entries of an old artifact, with only the blocks that they lie in. Changes their offsets. */
 static void add_part_of(struct assembly *assembly, const struct artifact *old, entries files,
                         struct value *facts)
 {
@@ -67,12 +67,9 @@ static void add_remnant(struct assembly *assembly, const struct remnant *remnant
     /* Relocated files are in `built`, so of a conda environment's facts only the activation still acts. */
     if (value_get(facts, "conda"))
         value_set(arena, value_get(facts, "conda"), "post_link", NULL);
-    entries files = {0};
-    FOR_EACH (file, &remnant->tree.files)
-        vector_push(arena, &files, file->entry);
-    if (!files.count && (!folder || folder->entry.type != ENTRY_FOLDER)) /* a step moved it away */
+    if (!remnant->entries.count && (!folder || folder->entry.type != ENTRY_FOLDER)) /* a step moved it away */
         value_set_text(arena, facts, "into", ".");
-    add_part_of(assembly, remnant->artifact, files, facts);
+    add_part_of(assembly, remnant->artifact, remnant->entries, facts);
 }
 
 static bool is_used_on_each_host(const struct repack *repack, const struct artifact *artifact)
@@ -89,11 +86,8 @@ static void add_tree(struct assembly *assembly, const struct artifact *artifact)
 {
     static const char *const lasting[] = {"license", "spdx", "origins"};
     struct arena *arena = assembly->repack->arena;
-    entries files = {0};
     if (is_used_on_each_host(assembly->repack, artifact)) {
-        FOR_EACH (entry, &artifact->entries)
-            vector_push(arena, &files, *entry);
-        add_part_of(assembly, artifact, files, value_copy(arena, artifact->facts));
+        add_part_of(assembly, artifact, artifact->entries, value_copy(arena, artifact->facts));
         return;
     }
     struct value *facts = value_new_map(arena);
@@ -101,7 +95,7 @@ static void add_tree(struct assembly *assembly, const struct artifact *artifact)
     value_set_text(arena, facts, "into", ".");
     for (size_t i = 0; i < COUNT_OF(lasting); i++)
         value_set(arena, facts, lasting[i], value_copy(arena, value_get(artifact->facts, lasting[i])));
-    add_part_of(assembly, artifact, files, facts);
+    add_part_of(assembly, artifact, (entries){0}, facts);
 }
 
 static void make_index(struct assembly *assembly)

@@ -12,7 +12,8 @@ bool bytecode_is_cache(const char *path)
     return text_ends_with(path, ".pyc") && strstr(path, CACHE_FOLDER "/");
 }
 
-void bytecode_remove(struct beneath *prefix, const char *source, const struct ledger *spared)
+void bytecode_remove(struct beneath *prefix, const char *source,
+                     bool (*is_spared)(const void *context, const char *path), const void *context)
 {
     if (!text_ends_with(source, ".py"))
         return;
@@ -34,8 +35,7 @@ void bytecode_remove(struct beneath *prefix, const char *source, const struct le
         vector_push(&arena, &caches, folder);
     }
     FOR_EACH (cache, &caches) {
-        if (!(spared && row_is_installed(ledger_find(spared, *cache))) &&
-            !beneath_remove(prefix, *cache, &ignored))
+        if (!(is_spared && is_spared(context, *cache)) && !beneath_remove(prefix, *cache, &ignored))
             return;
     }
 }

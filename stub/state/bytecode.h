@@ -3,11 +3,12 @@
 #ifndef STUB_STATE_BYTECODE_H
 #define STUB_STATE_BYTECODE_H
 
-#include "stub/state/ledger.h"
+#include "stub/host/beneath.h"
 
 bool bytecode_is_cache(const char *path);
-/* Removes the caches of `source`, if that is a Python file. What `spared` has installed stays; it may be
- * NULL. A cache that cannot be removed, as one of another user, stays too. */
-void bytecode_remove(struct beneath *prefix, const char *source, const struct ledger *spared);
+/* Removes the caches of `source`, if that is a Python file. `is_spared` may be NULL.
+ * A cache that cannot be removed, as one of another user, stays too. */
+void bytecode_remove(struct beneath *prefix, const char *source,
+                     bool (*is_spared)(const void *context, const char *path), const void *context);
 
 #endif

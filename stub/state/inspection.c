@@ -2,34 +2,44 @@
 
 #include "core/pool.h"
 
-struct inspection {
-    const rows *rows;
-    uint8_t *findings;
+enum {
+    /* Long runs stay in their folders, but a few large files must still be shared out. */
+    FEWEST_RUNS = 500,
+    LONGEST_RUN = 512
+};
+
+struct runs {
+    const struct inspection *inspection;
+    size_t length;
     struct beneath prefixes[POOL_MAX_THREADS];
 };
 
-static bool inspect(void *context, size_t number, unsigned worker, struct error *err)
+static bool inspect_run(void *context, size_t number, unsigned worker, struct error *err)
 {
     (void)err;
-    struct inspection *inspection = context;
-    const struct row *row = inspection->rows->items[number];
-    struct stat status;
-    if (!beneath_stat(&inspection->prefixes[worker], row->path, &status))
-        inspection->findings[number] = FOUND_MISSING;
-    else if (!beneath_holds(&inspection->prefixes[worker], row->path, &status, &row->content))
-        inspection->findings[number] = FOUND_CHANGED;
+    struct runs *runs = context;
+    const struct inspection *inspection = runs->inspection;
+    size_t start = number * runs->length;
+    for (size_t i = MIN_OF(start + runs->length, inspection->installed.count); i-- > start;)
+        inspection->findings[i] =
+            inspection->inspect(inspection->context, &runs->prefixes[worker], inspection->installed.items[i]);
     return true;
 }
 
-bool inspection_run(const struct state *state, const rows *installed, unsigned threads, uint8_t **findings,
-                    struct error *err)
+bool inspection_run(struct state *state, struct inspection *inspection, struct error *err)
 {
-    *findings = arena_alloc(state->arena, installed->count, 1);
-    struct inspection inspection = {.rows = installed, .findings = *findings};
+    if (!state_catch_up(state, err))
+        return false;
+    inspection->installed = ledger_installed(state->arena, state->ledger);
+    size_t count = inspection->installed.count;
+    inspection->findings = arena_alloc(state->arena, count, 1);
+    struct runs runs = {.inspection = inspection, .length = MIN_OF(count / FEWEST_RUNS + 1, LONGEST_RUN)};
     for (size_t i = 0; i < POOL_MAX_THREADS; i++)
-        inspection.prefixes[i].root = state->prefix;
-    bool ran = pool_run(&(struct pool_work){installed->count, threads, &inspection, inspect, NULL}, err);
+        runs.prefixes[i].root = state->prefix;
+    const struct pool_work work = {(count + runs.length - 1) / runs.length, inspection->threads, &runs,
+                                   inspect_run, NULL};
+    bool ran = pool_run(&work, err);
     for (size_t i = 0; i < POOL_MAX_THREADS; i++)
-        beneath_close(&inspection.prefixes[i]);
+        beneath_close(&runs.prefixes[i]);
     return ran;
 }

@@ -1,17 +1,23 @@
-/* Comparing installed files with their rows, on all cores. */
+/* Going through installed files on all cores. */
 #ifndef STUB_STATE_INSPECTION_H
 #define STUB_STATE_INSPECTION_H
 
 #include "stub/state/state.h"
 
-enum finding {
-    FOUND_SOUND,
-    FOUND_MISSING,
-    FOUND_CHANGED
+/* Returns a finding of the caller's own. Runs in several threads at once. */
+typedef uint8_t inspector(const void *context, struct beneath *prefix, const struct row *row);
+
+struct inspection {
+    inspector *inspect;
+    const void *context;
+    unsigned threads;
+    /* Filled in: */
+    rows installed;    /* sorted by path */
+    uint8_t *findings; /* for each */
 };
 
-/* *findings gets an `enum finding` for each row. */
-MUST_CHECK bool inspection_run(const struct state *state, const rows *installed, unsigned threads,
-                               uint8_t **findings, struct error *err);
+/* Each thread takes a run of neighbouring rows and goes through it backwards, so a folder mostly comes after
+ * its content. */
+MUST_CHECK bool inspection_run(struct state *state, struct inspection *inspection, struct error *err);
 
 #endif

@@ -40,7 +40,9 @@ static bool parse_rows(struct byte_reader *record, struct journal *journal, stru
         row.editor = bytes_take_string(record);
         if (record->overrun || !ledger_takes_path(row.path) || !row.owner || !strchr("-uasi", row.owner))
             return fail(err, "a row is not valid");
-        ledger_put(&journal->ledger, row)->unsaved = false;
+        if (!journal->sieve || ledger_knows(&journal->ledger, row.path) ||
+            !journal->sieve->take(journal->sieve, &row))
+            ledger_put(&journal->ledger, row)->unsaved = false;
         journal->row_count++;
     }
     return true;
@@ -75,27 +77,40 @@ static bool parse_record(struct byte_reader *record, struct journal *journal, st
 {
     uint64_t kind = bytes_take_number(record, 1);
     if (kind == RECORD_ROWS)
-        return parse_rows(record, journal, err);
-    if (kind == RECORD_CONFIRMATION)
-        ledger_confirm(&journal->ledger, bytes_take_number(record, 8));
+        return journal->skip_rows || parse_rows(record, journal, err);
+    if (kind == RECORD_CONFIRMATION) {
+        uint64_t since = bytes_take_number(record, 8);
+        ledger_confirm(&journal->ledger, since);
+        if (journal->sieve)
+            journal->sieve->confirm(journal->sieve, since);
+    }
     if (kind != RECORD_FACTS)
         return true;
     return value_decode(&journal->ledger.arena, record->at, record->left, &journal->facts, err) &&
            (facts_are_sound(journal->facts) || fail(err, "its facts are not valid"));
 }
 
-bool journal_parse(const void *bytes, size_t size, struct journal *journal, struct error *err)
+static bool parse_start(struct byte_reader *rest, struct error *err)
 {
-    const char *text = bytes;
-    size_t at = strlen(JOURNAL_START);
-    if (size < at || text[0] == 0) /* a crash came before the first write reached the disk */
+    const char *text = bytes_take(rest, strlen(JOURNAL_START));
+    if (!text || !*text) { /* a crash came before the first write reached the disk */
+        rest->overrun = true;
         return true;
+    }
     if (memcmp(text, JOURNAL_NAME, strlen(JOURNAL_NAME)) != 0)
         return fail(err, "it is not a journal");
-    if (memcmp(text, JOURNAL_START, at) != 0)
-        return fail(err, "a newer airpack wrote it; use the installer that lies beside it");
-    for (struct byte_reader rest = {(const unsigned char *)text + at, size - at, false};;) {
-        journal->size = size - rest.left;
+    return memcmp(text, JOURNAL_START, strlen(JOURNAL_START)) == 0 ||
+           fail(err, "a newer airpack wrote it; use the installer that lies beside it");
+}
+
+bool journal_parse(const void *bytes, size_t size, struct journal *journal, struct error *err)
+{
+    struct byte_reader rest = {bytes, size, false};
+    size_t end = journal->size + size;
+    if (!journal->size && !parse_start(&rest, err))
+        return false;
+    while (!rest.overrun) {
+        journal->size = end - rest.left;
         uint64_t length = bytes_take_number(&rest, 8);
         const void *check = bytes_take(&rest, CHECK_SIZE);
         struct byte_reader record = {bytes_take(&rest, length), length, false};
@@ -107,6 +122,7 @@ bool journal_parse(const void *bytes, size_t size, struct journal *journal, stru
         if (!parse_record(&record, journal, err))
             return false;
     }
+    return true;
 }
 
 void journal_add_start(struct text *out)

@@ -5,15 +5,25 @@
 
 #include "stub/state/ledger.h"
 
-/* Starts as {0}. */
+/* Takes over rows as they are read, so that the ledger need not hold them. */
+struct row_sieve {
+    bool (*take)(struct row_sieve *sieve, const struct row *row); /* only for paths that the ledger lacks */
+    void (*confirm)(struct row_sieve *sieve, uint64_t since);     /* as ledger_confirm */
+    size_t count;                                                 /* of the paths that it holds */
+};
+
+/* Starts as {0}, or with one of its first two members. */
 struct journal {
+    bool skip_rows;
+    struct row_sieve *sieve;
     struct value *facts; /* a map in the ledger's arena; NULL until one was recorded */
     struct ledger ledger;
     size_t size;      /* of the whole records; a crash may have left part of another */
     size_t row_count; /* stored, with those that later ones replaced */
 };
 
-/* The rows point into `bytes`. A record that is cut short or altered ends the journal, and is no error. */
+/* Goes on with `bytes`, which start at the journal's `size`, as far as they hold whole records. One that is
+ * cut short or altered is no error. */
 MUST_CHECK bool journal_parse(const void *bytes, size_t size, struct journal *journal, struct error *err);
 
 void journal_add_start(struct text *out);

@@ -6,7 +6,9 @@
 #include "core/path.h"
 
 enum {
-    ROWS_IN_A_SLAB = 1024 /* allocated one by one, they would take a third more */
+    /* Allocated one by one, rows and paths would take a third more. */
+    ROWS_IN_A_SLAB = 1024,
+    TEXT_SLAB_SIZE = 64 << 10
 };
 
 void ledger_free(struct ledger *ledger)
@@ -18,9 +20,16 @@ void ledger_free(struct ledger *ledger)
 
 static struct row **slot_of(const struct ledger *ledger, const char *path)
 {
-    uint64_t hash = UINT64_C(14695981039346656037); /* FNV-1a */
-    for (const char *at = path; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * UINT64_C(1099511628211);
+    uint64_t hash = 0;
+    for (size_t at = 0, length = strlen(path); at < length; at += sizeof hash) {
+        uint64_t word = 0;
+        if (length - at >= sizeof word)
+            memcpy(&word, path + at, sizeof word);
+        else
+            memcpy(&word, path + at, length - at);
+        hash = (hash ^ (hash >> 29) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    hash = (hash ^ (hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
     for (size_t i = hash ^ (hash >> 32);; i++) {
         struct row **slot = &ledger->slots[i & (ledger->slot_count - 1)];
         if (!*slot || strcmp((*slot)->path, path) == 0)
@@ -43,19 +52,48 @@ struct row *ledger_find(const struct ledger *ledger, const char *path)
     return row && row->owner != OWNER_NONE ? row : NULL;
 }
 
+bool ledger_knows(const struct ledger *ledger, const char *path)
+{
+    return ledger->slots && *slot_of(ledger, path);
+}
+
+static const char *copy_text(struct ledger *ledger, const char *path)
+{
+    size_t size = strlen(path) + 1;
+    if (size > ledger->text_room) {
+        ledger->text_room = MAX_OF(size, TEXT_SLAB_SIZE);
+        ledger->text_slab = arena_alloc(&ledger->arena, ledger->text_room, 1);
+    }
+    ledger->text_room -= size;
+    return memcpy(ledger->text_slab + ledger->text_room, path, size);
+}
+
+/* Rows come in runs of one maker, so the last few names are all that is worth sharing. */
+static const char *copy_name(struct ledger *ledger, const char *name)
+{
+    if (!name || !*name)
+        return "";
+    for (size_t i = 0; i < COUNT_OF(ledger->names); i++) {
+        if (text_equal(ledger->names[i], name))
+            return ledger->names[i];
+    }
+    return ledger->names[ledger->name_count++ % COUNT_OF(ledger->names)] = copy_text(ledger, name);
+}
+
 struct row *ledger_put(struct ledger *ledger, struct row row)
 {
     if (ledger->rows.count * 2 >= ledger->slot_count)
         grow(ledger);
     struct row **slot = slot_of(ledger, row.path);
+    row.path = *slot ? (*slot)->path : copy_text(ledger, row.path);
     if (!*slot) {
         size_t count = ledger->rows.count;
         *slot = count % ROWS_IN_A_SLAB ? ledger->rows.items[count - 1] + 1
                                        : arena_alloc(&ledger->arena, ROWS_IN_A_SLAB, sizeof row);
         vector_push(&ledger->arena, &ledger->rows, *slot);
     }
-    row.maker = row.maker ? row.maker : "";
-    row.editor = row.editor ? row.editor : "";
+    row.maker = copy_name(ledger, row.maker);
+    row.editor = copy_name(ledger, row.editor);
     row.unsaved = true;
     **slot = row;
     return *slot;

@@ -37,11 +37,15 @@ struct ledger {
     rows rows; /* forgotten ones too */
     struct row **slots;
     size_t slot_count;
+    char *text_slab;
+    const char *names[8];
+    size_t text_room, name_count;
 };
 
 void ledger_free(struct ledger *ledger);
 struct row *ledger_find(const struct ledger *ledger, const char *path); /* NULL if forgotten */
-/* Adds or replaces a row, to be saved. Its texts must outlive the ledger; NULL stands for "". */
+bool ledger_knows(const struct ledger *ledger, const char *path);       /* even if forgotten */
+/* Adds or replaces a row, to be saved. Its texts are copied; NULL stands for "". */
 struct row *ledger_put(struct ledger *ledger, struct row row);
 void ledger_forget(struct row *row);
 /* Gives `since` to all that were being unpacked. */

@@ -47,7 +47,7 @@ void recovery_run_at_once(const struct state *old)
     struct state state;
     uint64_t now;
     if (state_load(&state, old->arena, old->prefix, path_name(old->folder), false, &unheard) &&
-        state.exists) {
+        state.exists && state_catch_up(&state, &unheard)) {
         state.lock = old->lock;
         bool saved = disk_now(state.folder, &now, &unheard) && settle(&state, now, now, &unheard) &&
                      state_begin(&state, &unheard) && state_save(&state, false, &unheard);

@@ -16,6 +16,10 @@
 
 #define LOCK_NAME STATE_FOLDER "/.lock" /* no bundle's name starts with a dot */
 
+enum {
+    READ_SIZE = 1 << 20
+};
+
 const char *state_path(const struct state *state, const char *name)
 {
     return arena_format(state->arena, "%s/%s", state->folder, name);
@@ -85,12 +89,60 @@ static bool is_same_folder(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static bool read_journal(struct state *state, struct error *err)
+/* The first `size` bytes, a piece at a time. */
+static bool parse_file(struct journal *journal, int fd, const char *path, uint64_t size, struct error *err)
+{
+    for (uint64_t piece = READ_SIZE;;) {
+        size_t start = journal->size, length = MIN_OF(piece, size - start);
+        AUTO_FREE char *bytes = memory_resize(NULL, length, 1);
+        if (!file_read_at(fd, path, bytes, length, start, err))
+            return false;
+        if (!journal_parse(bytes, length, journal, err))
+            return fail_while(err, "cannot use the record of the install, %s", path);
+        if (start + length == size)
+            return true;
+        if (journal->size == start) /* a long record, or the damaged end */
+            piece *= 2;
+    }
+}
+
+static bool read_facts(struct state *state, struct error *err)
 {
     const char *path = state_path(state, "journal");
-    return file_read_all(path, (size_t)4 << 30, &state->bytes, err) &&
-           (journal_parse(state->bytes.data, state->bytes.size, &state->journal, err) ||
-            fail_while(err, "cannot use the record of the install, %s", path));
+    AUTO_CLOSE int fd = -1;
+    state->journal.skip_rows = true;
+    return !file_exists(path) || (file_open_regular(path, &fd, &state->found_size, err) &&
+                                  parse_file(&state->journal, fd, path, state->found_size, err));
+}
+
+static bool read_rows(struct state *state, struct row_sieve *sieve, struct error *err)
+{
+    const char *path = state_path(state, "journal");
+    AUTO_CLOSE int fd = -1;
+    size_t size = state->journal.size;
+    ledger_free(state->ledger);
+    state->journal = (struct journal){.sieve = sieve};
+    if (!file_open(path, O_RDONLY, 0, &fd, err) || !parse_file(&state->journal, fd, path, size, err))
+        return false;
+    state->journal.sieve = NULL;
+    state->behind = sieve && sieve->count;
+    return (state->journal.size == size && state->journal.facts) || fail_busy(state, "", err);
+}
+
+static bool is_bloated(const struct state *state, size_t sifted)
+{
+    size_t live = sifted;
+    FOR_EACH (row, &state->ledger->rows)
+        live += (*row)->owner != OWNER_NONE;
+    return state->journal.row_count > 2 * live + 100;
+}
+
+bool state_sift_rows(struct state *state, struct row_sieve *sieve, struct error *err)
+{
+    /* The survey that a killed run owes needs every row, and so does compacting. */
+    bool may_sift = !value_get(state->facts, "running");
+    return !state->behind || (read_rows(state, may_sift ? sieve : NULL, err) &&
+                              (!is_bloated(state, sieve->count) || state_catch_up(state, err)));
 }
 
 bool state_load(struct state *state, struct arena *arena, const char *prefix, const char *name,
@@ -104,9 +156,9 @@ bool state_load(struct state *state, struct arena *arena, const char *prefix, co
     if (to_change && access(in_prefix(state, LOCK_NAME), W_OK) == 0 && !take_lock(state, err))
         return false;
 
-    if (file_exists(state_path(state, "journal")) && !read_journal(state, err))
+    if (!read_facts(state, err))
         return false;
-    state->exists = state->journal.facts != NULL;
+    state->behind = state->exists = state->journal.facts != NULL;
     state->facts = state->exists ? value_copy(arena, state->journal.facts) : value_new_map(arena);
     /* Another way to the same folder is no reason to build again. */
     const char *recorded = value_text(state->facts, "prefix");
@@ -125,7 +177,6 @@ void state_close(struct state *state)
     file_close_variable(&state->fd);
     file_close_variable(&state->lock);
     ledger_free(&state->journal.ledger);
-    text_free(&state->bytes);
 }
 
 static bool holds_other_files(const struct state *state)
@@ -187,14 +238,7 @@ bool state_save_batch(struct state *state, struct ledger *batch, struct error *e
 
 bool state_catch_up(struct state *state, struct error *err)
 {
-    if (!state->behind)
-        return true;
-    if (!append_rows(state, state->ledger, err))
-        return false;
-    state->behind = false;
-    ledger_free(state->ledger);
-    text_free(&state->bytes);
-    return read_journal(state, err);
+    return !state->behind || (append_rows(state, state->ledger, err) && read_rows(state, NULL, err));
 }
 
 /* Keeps the journal in proportion to the install, however many upgrades it sees. */
@@ -215,14 +259,11 @@ static bool open_journal(struct state *state, struct error *err)
 {
     const char *path = state_path(state, "journal");
     struct stat status;
-    if (stat(path, &status) == 0 && (size_t)status.st_size != state->bytes.size)
+    if (stat(path, &status) == 0 && (uint64_t)status.st_size != state->found_size)
         return fail_busy(state, "", err);
-    size_t live = 0;
-    FOR_EACH (row, &state->ledger->rows)
-        live += (*row)->owner != OWNER_NONE;
     if (!state->exists)
         state->journal.size = 0;
-    else if (state->journal.row_count > 2 * live + 100 && !compact(state, err))
+    else if (!state->behind && is_bloated(state, 0) && !compact(state, err))
         return false;
     return file_open(path, O_WRONLY | O_CREAT | O_NOFOLLOW, 0644, &state->fd, err) &&
            (ftruncate(state->fd, (off_t)state->journal.size) == 0 ||

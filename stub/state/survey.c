@@ -77,7 +77,7 @@ static struct row *add_new(struct survey *survey, struct row *gone, const struct
     if (!ledger_takes_path(item->relative) || !claim_covers(&survey->claim, item->relative))
         return NULL;
     enum claimant claimant = survey->step ? claim_judge(&survey->claim, item) : CLAIMANT_USER;
-    struct row fresh = {.path = arena_copy(&ledger->arena, item->relative),
+    struct row fresh = {.path = item->relative,
                         .maker = claimant == CLAIMANT_USER ? NULL : survey->step,
                         .owner = claimant == CLAIMANT_STEP ? OWNER_STEP : OWNER_USER};
     if (claimant != CLAIMANT_STEP) {
