@@ -43,6 +43,8 @@ bool json_read(struct arena *arena, const char *name, const char *bytes, size_t 
     size_t skipped = size >= 3 && memcmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0;
     json_error_t problem;
     json_t *json = json_loadb(size ? bytes + skipped : "", size - skipped, JSON_REJECT_DUPLICATES, &problem);
+    if (!json && !*problem.text)
+        return fail(err, "cannot read %s: out of memory", name);
     if (!json)
         return fail(err, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
     *value = convert(arena, json, 1);

@@ -70,9 +70,9 @@ bool value_equal(const struct value *a, const struct value *b)
         return a == b;
     if (a->kind != b->kind || !text_equal(a->text, b->text))
         return false;
-    bool keyed = a->kind == VALUE_MAP;
+    const struct value *map = a->kind == VALUE_MAP ? b : NULL;
     for (a = a->first, b = b->first; a && b; a = a->next, b = b->next)
-        if ((keyed && !text_equal(a->key, b->key)) || !value_equal(a, b))
+        if (!value_equal(a, map && !text_equal(a->key, b->key) ? value_get(map, a->key) : b))
             return false;
     return a == b;
 }

@@ -41,7 +41,7 @@ const char *value_text_or(const struct value *map, const char *key, const char *
 uint64_t value_number(const struct value *map, const char *key); /* 0 if absent */
 bool value_is_true(const struct value *map, const char *key);
 bool value_lists(const struct value *list, const char *text);
-bool value_equal(const struct value *a, const struct value *b); /* in order too */
+bool value_equal(const struct value *a, const struct value *b); /* maps in any order */
 strings value_strings(struct arena *arena, const struct value *list);
 
 /* Texts and keys are copied. A value can stand in only one list or map: use value_copy for a second. */

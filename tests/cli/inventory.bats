@@ -52,6 +52,15 @@ end"
     cmp x.run first.run
 }
 
+@test "a lock whose keys a formatter has sorted still holds" {
+    build_for "$FIXTURES/host.txt"
+    jq --sort-keys . x.lock >sorted
+    cp sorted x.lock
+    airpack build x.yaml --locked
+    airpack build x.yaml
+    cmp x.lock sorted
+}
+
 @test "a changed artifact is not quietly solved without its inventory" {
     build_for "$FIXTURES/host.txt"
     run build_for '' 'lib-dev, lib'
