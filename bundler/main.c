@@ -50,8 +50,13 @@ static bool find_command(const char *name, const struct command **command, struc
         if (text_equal(names[i], name))
             return true;
     }
-    return fail(err, "unknown command \"%s\". Did you mean %s? `airpack --help` lists them all.", name,
-                text_nearest(name, names));
+    const char *near = text_near(name, names);
+    if (near)
+        return fail(err, "unknown command \"%s\". Did you mean %s?", name, near);
+    return fail(err, "unknown command \"%s\". `airpack --help` lists them all.%s", name,
+                text_equal(name, "install") || text_equal(name, "run") || text_equal(name, "extract")
+                    ? " A bundle needs no airpack: see `sh NAME.run --help`."
+                    : "");
 }
 
 static bool run_command(int argc, char **argv, struct error *err)
@@ -77,7 +82,7 @@ static bool run(int argc, char **argv, struct error *err)
     const struct command *command = NULL;
     bool wants_help =
         text_equal(argv[1], "--help") || text_equal(argv[1], "-h") || text_equal(argv[1], "help");
-    if (text_equal(argv[1], "--version"))
+    if (text_equal(argv[1], "--version") || text_equal(argv[1], "version"))
         puts("airpack " AIRPACK_VERSION);
     else if (!wants_help)
         return run_command(argc - 1, argv + 1, err);

@@ -267,3 +267,11 @@ const char *text_nearest(const char *typed, const char *const *known)
     }
     return nearest;
 }
+
+const char *text_near(const char *typed, const char *const *known)
+{
+    const char *nearest = text_nearest(typed, known);
+    bool is_near = nearest && (edit_distance(typed, nearest) <= 1 + strlen(typed) / 5 ||
+                               (strlen(typed) > 2 && text_starts_with(nearest, typed)));
+    return is_near ? nearest : NULL;
+}

@@ -54,5 +54,7 @@ struct phrase text_of_duration(double seconds); /* "0.4 s", "3 min 12 s", "6 h 0
 
 /* Of a NULL-ended list, the word that `typed` is most likely a slip for; NULL only if the list is empty. */
 const char *text_nearest(const char *typed, const char *const *known);
+/* The same, but NULL where even that word is too unlike it to be a slip. */
+const char *text_near(const char *typed, const char *const *known);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "bundler/audit/glibc.h"
+#include "bundler/audit/paths.h"
 #include "bundler/build/overlap.h"
 #include "bundler/build/packing.h"
 #include "bundler/embedded.h"
@@ -152,6 +153,7 @@ static bool assemble(struct assembly *assembly, struct error *err)
     if (!write_commit(&assembly->written, err))
         return false;
 
+    paths_audit(&assembly->index);
     size_t count = assembly->packings.count;
     if (lock_changed)
         printf("Wrote %s. Keep it with the manifest: later builds use exactly these files.\n",

@@ -55,11 +55,9 @@ static bool prune(struct store *store, const struct command_line *line, struct e
 
 static bool check_usage(const struct command_line *line, const char *action, struct error *err)
 {
-    static const char *const actions[] = {"show", "add", "prune", NULL};
-    const char *nearest = text_nearest(action, actions);
     bool all = flags_has(line, "all"), days = flags_has(line, "days"), adds = text_equal(action, "add");
-    if (!text_equal(action, nearest))
-        return fail(err, "unknown action \"%s\". Did you mean `airpack cache %s`?", action, nearest);
+    if (!adds && !text_equal(action, "show") && !text_equal(action, "prune"))
+        return fail(err, "unknown action \"%s\". `airpack cache` takes show, add or prune.", action);
     if (adds != (line->operands.count > 1))
         return fail(err, "`airpack cache %s` %s", action,
                     adds ? "needs a file" : "takes no further argument");

@@ -48,7 +48,7 @@ const struct command command_check = {
     .operands = "MANIFEST",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Validate a manifest, with no network.",
+    .summary = "Validate a manifest, with no network unless --online is given.",
     .flags = flags,
     .run = run,
 };

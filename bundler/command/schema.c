@@ -4,6 +4,7 @@
 
 #include "bundler/command/command.h"
 #include "bundler/manifest/manifest.h"
+#include "bundler/source/source.h"
 
 static struct value *of_types(struct arena *arena, const char *types)
 {
@@ -19,6 +20,23 @@ static struct value *either(struct arena *arena, struct value *one, struct value
     struct value *forms = value_set(arena, schema, "anyOf", value_new_list(arena));
     value_append(forms, one);
     value_append(forms, other);
+    return schema;
+}
+
+/* airpack takes any scalar as it was typed, where an editor sees a number or a boolean. */
+static struct value *schema_of_scalar(struct arena *arena, const struct shape *shape)
+{
+    const char *types = "string number boolean null", *pattern = shape->pattern;
+    if (shape->kind == SHAPE_BOOLEAN)
+        types = "boolean string null",
+        pattern = "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)?$";
+    else if (shape->kind == SHAPE_NUMBER)
+        types = "integer string null", pattern = "^[0-9]*$";
+    else if (shape->kind == SHAPE_SIZE)
+        types = "number string null", pattern = "^([0-9.]+ *[KkMmGgTt]?[Ii]?[Bb]?)?$";
+    struct value *schema = of_types(arena, types);
+    if (pattern)
+        value_set_text(arena, schema, "pattern", pattern);
     return schema;
 }
 
@@ -58,10 +76,19 @@ static struct value *schema_of(struct arena *arena, const struct shape *shape)
         value_set(arena, schema, "items", schema_of(arena, shape->item ? shape->item : &shape_text));
         return either(arena, schema, value_copy(arena, value_get(schema, "items")));
     default:
-        /* airpack takes any scalar as it was typed, where an editor sees a number or a boolean. */
-        return of_types(arena,
-                        shape->kind == SHAPE_BOOLEAN ? "boolean string null" : "string number boolean null");
+        return schema_of_scalar(arena, shape);
     }
+}
+
+static void require_source(struct arena *arena, struct value *schema)
+{
+    struct value *artifact =
+        value_get(value_get(value_get(schema, "properties"), "artifacts"), "additionalProperties");
+    struct value *choices = value_ensure_list(arena, artifact, "anyOf");
+    for (const struct source_kind *const *kind = source_kinds; *kind; kind++)
+        value_append(value_ensure_list(arena, value_append(choices, value_new_map(arena)), "required"),
+                     value_new_text(arena, (*kind)->name));
+    value_set_text(arena, artifact, "type", "object");
 }
 
 static bool run(struct arena *arena, const struct command_line *line, struct error *err)
@@ -69,6 +96,7 @@ static bool run(struct arena *arena, const struct command_line *line, struct err
     (void)line;
     (void)err;
     struct value *schema = schema_of(arena, manifest_shape(arena));
+    require_source(arena, schema);
     value_set_text(arena, schema, "$schema", "http://json-schema.org/draft-07/schema#");
     value_set_text(arena, schema, "title", "airpack manifest");
     AUTO_TEXT struct text json = {0};

@@ -1,6 +1,7 @@
 /* Every key of the manifest. A source kind brings the shape of its own. */
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bundler/manifest/manifest.h"
 #include "bundler/source/source.h"
@@ -15,6 +16,7 @@
     (&(const struct shape){                                                                                  \
         .kind = SHAPE_FIELDS, .short_key = (key), .fields = (const struct field[]){__VA_ARGS__, {0}}})
 
+#define DIGITS "0123456789"
 static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 static const char *variable_problem(const char *name)
@@ -48,9 +50,16 @@ static const char *when_problem(const char *when)
 {
     AUTO_ARENA struct arena arena = {0};
     condition tests = {0};
-    return condition_parse(&arena, when, &tests)
+    if (strlen(when) > 1000)
+        return "it is longer than the limit of 1000 bytes";
+    bool valid = condition_parse(&arena, when, &tests) && !strstr(when, " and ") && !strstr(when, " or ") &&
+                 !strstr(when, "&&") && !strstr(when, "||");
+    FOR_EACH (test, &tests)
+        valid = valid && *test->value != '"' && *test->value != '\'';
+    return valid
                ? NULL
-               : "a condition looks like gpu=yes, or \"gpu=yes,mode!=small\"";
+               : "a condition looks like gpu=yes, or \"gpu=yes,mode!=small\" where both must hold. It has no "
+                 "\"and\", no \"or\", and no quotes around a value.";
 }
 
 static const char *range_problem(const char *range)
@@ -67,16 +76,39 @@ static const char *named_range_problem(const char *requirement)
     return "it must be a name with an optional range, in quotes: \"gcc>=4.8,<6\"";
 }
 
-static const char *version_problem(const char *version)
+static const char *distro_problem(const char *requirement)
 {
-    return isdigit((unsigned char)*version) && !version[strspn(version, "0123456789.")]
+    AUTO_ARENA struct arena arena = {0};
+    const char *name = version_split(&arena, requirement).name;
+    if (strcasecmp(name, "redhat") == 0)
+        return "Red Hat's ID is rhel";
+    return named_range_problem(requirement) || strpbrk(name, DIGITS)
+               ? "it must be the ID of /etc/os-release with an optional range, as in \"centos==7\" or "
+                 "\"ubuntu>=18.04\""
+               : NULL;
+}
+
+static const char *feature_problem(const char *feature)
+{
+    return feature[strspn(feature, DIGITS)] ? shape_name.problem(feature)
+                                            : "it must be a feature such as avx, not a number of cores";
+}
+
+static const char *glibc_problem(const char *version)
+{
+    return text_starts_with(version, "2.") && isdigit((unsigned char)version[2]) &&
+                   !version[strspn(version, DIGITS ".")]
                ? NULL
-               : "a version looks like 2.12";
+               : "a version of glibc looks like 2.12";
 }
 
 static const char *prefix_problem(const char *prefix)
 {
-    return *prefix == '$' ? "variables have no meaning here. For the user's home folder, write ~/NAME" : NULL;
+    if (strchr(prefix, '$'))
+        return "variables have no meaning here. For the user's home folder, write ~/NAME";
+    return *prefix == '/' || path_is_within(prefix, "~") || text_starts_with(prefix, "./")
+               ? NULL
+               : "it must start with /, with ~/ for the user's home, or with ./ for the current folder";
 }
 
 static const char *shell_problem(const char *shell)
@@ -89,6 +121,7 @@ static const char *file_name_problem(const char *name)
     return strchr(name, '/') ? "a file name has no \"/\"" : path_problem(name);
 }
 
+static const struct shape shell = {.kind = SHAPE_TEXT, .problem = shell_problem, .pattern = "^(bash|sh)?$"};
 static const struct shape when = {.kind = SHAPE_TEXT, .problem = when_problem};
 
 #define WHEN                                                                                                 \
@@ -107,9 +140,9 @@ static const struct shape environment = {.kind = SHAPE_TABLE,
 static const struct field requirement_fields[] = {
     {"commands", REQUIREMENT("name", {"name", TEXT_WHERE(named_range_problem), "a command and its versions", true}),
      "commands that must be there, such as make or \"gcc>=4.8,<6\"", false},
-    {"distro", REQUIREMENT("name", {"name", TEXT_WHERE(named_range_problem), "a distribution and its versions", true}),
+    {"distro", REQUIREMENT("name", {"name", TEXT_WHERE(distro_problem), "a distribution and its versions", true}),
      "distributions, of which the host must be one, such as \"centos>=6.5,<7\"", false},
-    {"cpu", REQUIREMENT("feature", {"feature", &shape_name, "a flag of /proc/cpuinfo", true}),
+    {"cpu", REQUIREMENT("feature", {"feature", TEXT_WHERE(feature_problem), "a flag of /proc/cpuinfo", true}),
      "CPU features, such as avx", false},
     {"memory", REQUIREMENT("size", {"size", &shape_size, "such as 2G", true}), "the least memory", false},
     {"memory_per_job", REQUIREMENT("size", {"size", &shape_size, "such as 2G", true}),
@@ -166,7 +199,7 @@ static const struct field recipe_fields[] = {
     {"description", &shape_text, "one line for --help and --info", false},
     {"prefix", TEXT_WHERE(prefix_problem), "the default install folder", false},
     {"target", FIELDS(NULL, {"arch", &shape_name, "the CPU type: x86_64", false},
-                            {"glibc", TEXT_WHERE(version_problem), "the oldest glibc, such as 2.12", false}),
+                            {"glibc", TEXT_WHERE(glibc_problem), "the oldest glibc, such as 2.12", false}),
      "the hosts that the bundle is for", false},
     {"options", &(const struct shape){.kind = SHAPE_TABLE, .problem = option_problem,
                     .item = FIELDS("default", {"default", &shape_text, "its value without --set", true},
@@ -179,7 +212,7 @@ static const struct field recipe_fields[] = {
      "scripts that run in order", false},
     {"env", &environment, "variables for the steps, the activate script and the module file", false},
     {"pass_env", LIST_OF(TEXT_WHERE(settable_variable_problem)), "the user's variables that steps may see", false},
-    {"shell", TEXT_WHERE(shell_problem), "bash, or sh for hosts without it", false},
+    {"shell", &shell, "bash, or sh for hosts without it", false},
     {0},
 };
 /* clang-format on */

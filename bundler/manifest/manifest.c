@@ -30,7 +30,7 @@ bool manifest_parse(struct arena *arena, const char *path, const char *bytes, si
     FOR_EACH_VALUE (artifact, manifest->artifacts)
         if (!source_check_keys(manifest, artifact, err))
             return false;
-    return manifest_check_references(arena, manifest, err) &&
+    return manifest_check_limits(manifest, err) && manifest_check_references(arena, manifest, err) &&
            manifest_check_variables(arena, manifest, err) && manifest_complete_uses(arena, manifest, err);
 }
 
@@ -66,13 +66,16 @@ static bool check_arch(struct arena *arena, const struct manifest *manifest, str
 
 static bool refuse_missing(struct arena *arena, const char *argument, struct error *err)
 {
+    const char *file = arena_format(arena, "%s.yaml", argument);
+    if (file_exists(file))
+        return fail(err, "%s is no manifest. Did you mean %s?", argument, file);
+    if (folder_exists(argument))
+        return fail(err, "%s is a folder. Give the manifest's file.", argument);
     strings names = stacks_names(arena);
     if (!names.count || strchr(argument, '/') || manifest_has_ending(argument))
         return fail(err, "there is no manifest %s. `airpack init` writes one to start from.", argument);
-    vector_push(arena, &names, NULL);
-    return fail(
-        err, "%s is neither a manifest file nor a shipped stack. Did you mean %s? `airpack list` names them.",
-        argument, text_nearest(argument, names.items));
+    return fail(err, "%s is neither a manifest file nor a shipped stack. The stacks are: %s.", argument,
+                strings_join(arena, &names, ", "));
 }
 
 bool manifest_load(struct arena *arena, const char *argument, struct manifest *manifest, struct error *err)
@@ -80,8 +83,9 @@ bool manifest_load(struct arena *arena, const char *argument, struct manifest *m
     bool is_file = file_exists(argument) && !folder_exists(argument);
     const char *path = is_file ? argument : stacks_path(arena, argument);
     if (!is_file && !path)
-        return folder_exists(argument) ? fail(err, "%s is a folder. Give the manifest's file.", argument)
-                                       : refuse_missing(arena, argument, err);
+        return refuse_missing(arena, argument, err);
+    if (text_ends_with(path, ".run") || text_ends_with(path, ".lock"))
+        return fail(err, "%s is what a build writes. Give the manifest, NAME.yaml.", path);
     if (!manifest_read(arena, path, manifest, err))
         return false;
     manifest->shipped = !is_file;

@@ -32,6 +32,7 @@ const char *manifest_local_path(struct arena *arena, const struct manifest *mani
     (error_set(err, STATUS_ERROR, __VA_ARGS__), fail_while(err, "%s:%u", (manifest)->path, (value)->line))
 
 /* Parts of manifest_parse and manifest_load. */
+MUST_CHECK bool manifest_check_limits(const struct manifest *manifest, struct error *err);
 MUST_CHECK bool manifest_check_references(struct arena *arena, const struct manifest *manifest,
                                           struct error *err);
 MUST_CHECK bool manifest_check_variables(struct arena *arena, const struct manifest *manifest,

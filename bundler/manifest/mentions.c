@@ -8,6 +8,10 @@
 
 #define WORD_ENDS " \t\n\"'`;:=()<>|&"
 
+enum {
+    MOST_NAMES = 1000 /* so that time stays in step with the text */
+};
+
 void mentions_below(struct arena *arena, const char *text, const char *variable, strings *paths)
 {
     for (const char *at = text; (at = strchr(at, '$'));) {
@@ -23,6 +27,24 @@ void mentions_below(struct arena *arena, const char *text, const char *variable,
         path_tidy(path);
         vector_push(arena, paths, path);
     }
+}
+
+void mentions_of_unset(struct arena *arena, const char *text, const char *start, strings *names)
+{
+    strings read = {0}, others = {0};
+    for (const char *at = text; *at;) {
+        size_t length = 0;
+        while (isalnum((unsigned char)at[length]) || at[length] == '_')
+            length++;
+        bool is_read = (at > text && at[-1] == '$') ||
+                       (at > text + 1 && at[-2] == '$' && at[-1] == '{' && at[length] == '}');
+        if (text_starts_with(at, start) && read.count + others.count < MOST_NAMES)
+            strings_add_once(arena, is_read ? &read : &others, arena_copy_bytes(arena, at, length));
+        at += length ? length : 1;
+    }
+    FOR_EACH (name, &read)
+        if (!strings_contain(&others, *name))
+            vector_push(arena, names, *name);
 }
 
 void mentions_of_neighbours(struct arena *arena, const char *script, bool within, strings *paths)

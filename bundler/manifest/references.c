@@ -9,9 +9,13 @@ static const char *suggestion(struct arena *arena, const struct value *map, cons
     strings names = {0};
     FOR_EACH_VALUE (member, map)
         vector_push(arena, &names, member->key);
+    if (!names.count)
+        return "The manifest has none.";
+    const char *all = strings_join(arena, &names, ", ");
     vector_push(arena, &names, NULL);
-    const char *nearest = text_nearest(typed, names.items);
-    return nearest ? arena_format(arena, "Did you mean \"%s\"?", nearest) : "The manifest has none.";
+    const char *near = text_near(typed, names.items);
+    return near ? arena_format(arena, "Did you mean \"%s\"?", near)
+                : arena_format(arena, "There are: %.500s.", all);
 }
 
 static bool allows(const struct value *option, const char *value)
@@ -22,12 +26,7 @@ static bool allows(const struct value *option, const char *value)
 
 static bool check_options(const struct manifest *manifest, struct error *err)
 {
-    enum {
-        MAX_OPTIONS = 1000
-    };
     const struct value *options = value_get(manifest->recipe, "options");
-    if (value_count(options) > MAX_OPTIONS)
-        return manifest_refuse(manifest, options, err, "more than the limit of %d options", MAX_OPTIONS);
     FOR_EACH_VALUE (option, options) {
         if (!allows(option, value_text(option, "default")))
             return manifest_refuse(manifest, option, err, "the default of option %s is not among its choices",
@@ -47,6 +46,15 @@ static condition condition_of(struct arena *arena, const struct value *owner)
     return condition_parse(arena, value_text_or(owner, "when", ""), &tests) ? tests : (condition){0};
 }
 
+static bool contradicts(const struct condition_test *test, const condition *tests)
+{
+    FOR_EACH (other, tests)
+        if (!test->negated && text_equal(test->option, other->option) &&
+            text_equal(test->value, other->value) == other->negated)
+            return true;
+    return false;
+}
+
 static bool check_conditions(struct arena *arena, const struct manifest *manifest, const struct value *owners,
                              struct error *err)
 {
@@ -62,6 +70,11 @@ static bool check_conditions(struct arena *arena, const struct manifest *manifes
             if (!allows(option, test->value))
                 return manifest_refuse(manifest, value_get(owner, "when"), err,
                                        "when: \"%s\" is not among the choices of option %s", test->value,
+                                       test->option);
+            if (contradicts(test, &tests))
+                return manifest_refuse(manifest, value_get(owner, "when"), err,
+                                       "when: this can never hold, since a comma means \"and\". Rule out the "
+                                       "other values of %s with != instead.",
                                        test->option);
         }
     }
@@ -123,12 +136,7 @@ static bool check_step(struct arena *arena, const struct manifest *manifest, con
 
 bool manifest_check_references(struct arena *arena, const struct manifest *manifest, struct error *err)
 {
-    enum {
-        MAX_STEPS = 1000
-    };
     const struct value *steps = value_get(manifest->recipe, "steps");
-    if (value_count(steps) > MAX_STEPS)
-        return manifest_refuse(manifest, steps, err, "more than the limit of %d steps", MAX_STEPS);
     if (!check_options(manifest, err) || !check_conditions(arena, manifest, manifest->artifacts, err) ||
         !check_conditions(arena, manifest, steps, err))
         return false;

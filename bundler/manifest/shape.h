@@ -19,7 +19,8 @@ struct shape {
     enum shape_kind kind;
     /* Optional, for a text or a table's key: NULL if it is good, else what is wrong. Must not quote it. */
     const char *(*problem)(const char *text);
-    bool lower_case; /* a text */
+    const char *pattern; /* optional, for editors: a regular expression that every good text matches */
+    bool lower_case;     /* a text */
     const struct shape *item;
     const struct field *fields;
     const char *short_key; /* of fields: a text alone stands for this key's value */

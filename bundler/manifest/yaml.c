@@ -39,8 +39,37 @@ static const char *advice_for(const char *problem, const char *line)
         return "The line is indented with a tab, and YAML takes only spaces.";
     if (strstr(line, "\xc2\xa0"))
         return "The line has a no-break space, as text copied from a web page does. Type a plain space.";
+    if (text_starts_with(line, "<<<<<<<"))
+        return "A merge conflict is left in the file.";
+    if (text_starts_with(line, "```"))
+        return "Remove the Markdown fence around the manifest.";
+    if (strstr(problem, "escape"))
+        return "A backslash is special between double quotes. Use single ones.";
+    if (strstr(problem, "end of stream"))
+        return "A quote is not closed.";
+    if (strstr(line, "run: ") || strstr(line, "check: "))
+        return "Write the script below \"run: |\" or \"check: |\", indented further. There it needs no "
+               "quoting.";
     return "Check the indentation, and put quotes around a value that has \": \" or \" #\" in it or starts "
            "with a symbol.";
+}
+
+static bool refuse_syntax(struct reader *reader, struct error *err)
+{
+    const yaml_parser_t *parser = &reader->parser;
+    size_t line = parser->problem_mark.line;
+    size_t start = parser->context ? parser->context_mark.line : line;
+    /* The scanner notices an open quote or a missing colon only lines later. */
+    if (parser->error == YAML_SCANNER_ERROR && parser->context &&
+        (strstr(parser->problem, "end of stream") || strstr(parser->context, "simple key")))
+        line = start;
+    /* After a colon, a no-break space runs the key into the next line. */
+    if (line && strstr(line_at(reader, line - 1), ":\xc2\xa0"))
+        start = --line;
+    const char *context =
+        start == line ? "" : arena_format(reader->arena, ", %s from line %zu", parser->context, start + 1);
+    return fail(err, "%s:%zu: not valid YAML: %s%s. %s", reader->name, line + 1, parser->problem, context,
+                advice_for(parser->problem, line_at(reader, line)));
 }
 
 static bool next_event(struct reader *reader, struct error *err)
@@ -58,8 +87,7 @@ static bool next_event(struct reader *reader, struct error *err)
         return fail(err, "%s:%zu: not UTF-8 text: %s. Save the file as UTF-8.", reader->name, line,
                     parser->problem);
     }
-    return fail(err, "%s:%zu: not valid YAML: %s. %s", reader->name, parser->problem_mark.line + 1,
-                parser->problem, advice_for(parser->problem, line_at(reader, parser->problem_mark.line)));
+    return refuse_syntax(reader, err);
 }
 
 static unsigned current_line(const struct reader *reader)
@@ -115,16 +143,34 @@ static bool read_items(struct reader *reader, unsigned depth, struct value *list
     return false;
 }
 
-/* "<<: *defaults" gives a map the keys that it lacks. */
+/* "<<: *defaults" or "<<: [*first, *second]" gives a map the keys that it lacks. */
 static void merge_defaults(struct arena *arena, struct value *map)
 {
-    const struct value *defaults = value_get(map, "<<");
-    if (!defaults || defaults->kind != VALUE_MAP)
+    const struct value *given = value_get(map, "<<");
+    bool several = given && given->kind == VALUE_LIST;
+    FOR_EACH_VALUE (item, several ? given : NULL)
+        if (item->kind != VALUE_MAP)
+            return;
+    if (!given || given->text)
         return;
     value_set(arena, map, "<<", NULL);
-    FOR_EACH_VALUE (member, defaults)
-        if (!value_get(map, member->key))
-            value_append(map, value_copy(arena, member));
+    for (const struct value *defaults = several ? given->first : given; defaults;
+         defaults = several ? defaults->next : NULL)
+        FOR_EACH_VALUE (member, defaults)
+            if (!value_get(map, member->key))
+                value_append(map, value_copy(arena, member));
+}
+
+/* Without "|", YAML makes one line of "make" and "make install". Quotes around "\n" are a generator's. */
+static bool joins_script_lines(const char *key, const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT || !(text_equal(key, "run") || text_equal(key, "check")))
+        return false;
+    yaml_scalar_style_t style = event->data.scalar.style;
+    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE)
+        return style == YAML_FOLDED_SCALAR_STYLE;
+    return event->end_mark.line != event->start_mark.line &&
+           (style == YAML_PLAIN_SCALAR_STYLE || !strchr((const char *)event->data.scalar.value, '\n'));
 }
 
 static bool read_members(struct reader *reader, unsigned depth, struct value *map, struct error *err)
@@ -138,14 +184,22 @@ static bool read_members(struct reader *reader, unsigned depth, struct value *ma
         }
         if (!read_value(reader, depth + 1, &key, err))
             return false;
-        if (!key->text || count == MAX_KEYS)
-            return refuse(reader, err, "a map takes at most %d keys, and each must be plain text", MAX_KEYS);
+        if (count == MAX_KEYS)
+            return refuse(reader, err, "more than the limit of %d keys in one map", MAX_KEYS);
+        if (!key->text)
+            return refuse(reader, err, "%s",
+                          "a key must be plain text. A manifest is no template: {{ }} has no meaning.");
         const struct value *earlier = value_get(map, key->text);
         if (earlier)
             return refuse(reader, err, "the key \"%s\" stands twice; the first is on line %u", key->text,
                           earlier->line);
         if (!next_event(reader, err) || !read_value(reader, depth + 1, &member, err))
             return false;
+        if (joins_script_lines(key->text, &reader->event))
+            return fail(err,
+                        "%s:%u: YAML would join this script's lines into one. Write \"%s: |\", with the "
+                        "lines below it.",
+                        reader->name, key->line, key->text);
         member->line = key->line;
         value_add(map, key->text, member);
     }

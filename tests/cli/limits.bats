@@ -29,6 +29,24 @@ header[224:] = hashlib.sha256(header[:224]).digest()
 open("b.run", "wb").write(old[:7936] + header + stub + 2 * (index + b"de") + header)' "$1" <index.zst
 }
 
+# many COUNT FORMAT: prints the format for each number up to COUNT.
+many() {
+    seq -f "$2" "$1"
+}
+
+@test "a manifest with too many steps, variables or uses, or too long a script" {
+    { echo 'name: m' && echo artifacts: && many 2000 '  a%g: {path: .}' && echo steps:; } >start
+    { cat start && many 1001 '- {name: s%g, run: make}'; } >steps.yaml
+    { cat start && many 1000 '- {name: s%g, run: make}'; } >uses.yaml
+    { cat start && echo env: && many 1001 '  V%g: x'; } >env.yaml
+    { cat start && echo '- name: s' && echo '  run: |' && many 20000 '    echo %g'; } >script.yaml
+    local limit
+    for limit in "steps:1000 steps" "uses:1000000 uses" "env:1000 variables" "script:127 KiB"; do
+        run capped 300 airpack check "${limit%:*}.yaml"
+        expect 1 "the limit of ${limit#*:}"
+    done
+}
+
 @test "an archive that unpacks to more than 1 TiB" {
     truncate -s 2T huge || skip "this file system holds no sparse file of 2 TiB"
     tar -Scf archive huge

@@ -3,11 +3,21 @@
 # shellcheck disable=SC2016 # the manifests' variables are for their steps
 load ../lib/common
 
-# refused LINES MESSAGE...: a manifest with these lines after its name and first artifact is refused.
-refused() {
+# check_with LINES: checks a manifest with these lines after its name and first artifact.
+check_with() {
     printf 'name: m\nartifacts:\n  a: {url: "https://example.org/a.tgz"}\n%b\n' "$1" >m.yaml
     run airpack check m.yaml
+}
+
+# refused LINES MESSAGE...
+refused() {
+    check_with "$1"
     expect 1 "${@:2}"
+}
+
+accepted() {
+    check_with "$1"
+    expect 0 "is valid"
 }
 
 @test "init writes a manifest that builds and installs, and never overwrites" {
@@ -26,6 +36,34 @@ refused() {
     refused 'stepz: []' 'm.yaml:4: unknown key "stepz"' 'Did you mean "steps"?'
     refused '  b:\n    url: https://example.org/b\n    sha265: x' 'm.yaml:6: unknown key "sha265" in artifacts.b' '"sha256"?'
     refused 'requires: {comands: [make]}' 'Did you mean "commands"?'
+}
+
+@test "a key in the wrong place is told where it belongs, and no unlike key is suggested" {
+    refused 'requires: {glibc: 2.12}' 'It belongs under target.'
+    refused 'unpack: true' 'It belongs under artifacts.NAME.'
+    refused '  unpack: true' 'Indent it further'
+    refused '  steps: [{name: s, run: make}]' 'belongs at the top level'
+    refused 'steps:\n  build:\n    run: make' 'starts with "- name: ..."'
+    refused 'steps: [{name: s, run: ./configure --with=x,y}]' 'a value that has a comma'
+    refused '  b: {url: "https://example.org/b", dest: x}' 'The keys here are' into
+    refute_output "Did you mean"
+}
+
+@test "a requirement, condition or path that cannot mean what was typed is refused" {
+    refused 'requires: {memory: 8}' 'Give its unit'
+    refused 'requires: {cpu: 4}' 'not a number of cores'
+    refused 'requires: {distro: centos7}' '"centos==7"'
+    refused 'requires: {distro: RedHat}' 'ID is rhel'
+    refused 'target: {glibc: 217}' 'looks like 2.12'
+    refused 'prefix: opt/tool' 'must start with /'
+    refused 'prefix: /opt/$USER' 'variables have no meaning'
+    refused 'steps: [{name: s, run: make, creates: [lib/*.so]}]' 'patterns and variables have no meaning'
+    refused 'env: {PATH: $PREFIX/bin}' 'no command of the host' 'give a list'
+    refused 'env: {PATH: [~/bin]}' '~ has no meaning'
+    local step='options: {a: x, b: y}\nsteps:\n- name: s\n  run: make\n  when:'
+    refused "$step a=x and b=y" 'no "and"'
+    refused "$step a=\"x\"" 'no quotes around a value'
+    refused "$step a=x,a=y" 'can never hold'
 }
 
 @test "a value of the wrong form says what the right one is" {
@@ -70,6 +108,9 @@ refused() {
     refused 'env: {A: $B/x, B: $PREFIX}' '$B has no value here'
     refused 'steps: [{name: s, run: "true", check: "ls $ARTIFACTS/a"}]' 'gone when --sanity runs it'
     refused 'requires: {checks: [{run: "sh $ARTIFACTS/a/probe", message: m}]}' 'before anything is unpacked'
+    refused 'options: {gpu: x}\nsteps: [{name: s, run: test $OPT_gpu = x}]' 'no option sets $OPT_gpu' 'give: OPT_GPU'
+    refused 'env: {A: "${OPT_CUDA}"}' 'no option sets $OPT_CUDA'
+    accepted 'steps: [{name: s, run: "OPT_FLAGS=-O2; cc $OPT_FLAGS ${OPT_MORE-}"}]'
     echo '{name: m, artifacts: {a: {path: .}}, env: {B: $PREFIX, PATH: "$B/bin:$PATH", R: $ORIGIN/$HOMELY}}' >m.yaml
     airpack check m.yaml
 }
@@ -78,6 +119,40 @@ refused() {
     refused 'steps:\n- name: s\n  run: |\n    if true; then\n      touch ran' 'm.yaml:6: bash cannot read this script' 'syntax error'
     [[ ! -e ran ]]
     refused 'steps: [{name: s, run: make\xc2\xa0install}]' 'no-break space (U+00A0) before "install"'
+}
+
+@test "a script that would run as something else than it looks is refused" {
+    local step='steps:\n- name: s\n  run:' style
+    for style in '' ' >' ' cd x'; do
+        refused "$step$style"'\n    make\n    make install' 'm.yaml:6: YAML would join' 'Write "run: |"'
+    done
+    refused "$step"'\n  - make\n  - make install' 'with no dashes'
+    refused "$step"' |\n    cat <<END\n      END\n    make' 'here-document in the script has no end'
+    refused "$step"' |\n    true\n    make \\ \n      install' 'line 2 of the script has a space after its backslash'
+    refused "$step"' export A=\xe2\x80\x9cb c\xe2\x80\x9d' 'a curly quote'
+    refused "$step"' ./configure \xe2\x80\x93prefix=x' 'a long dash'
+    accepted "$step"' |\n    echo "a \xe2\x80\x93 b" \\\n      c # \xe2\x80\x9cd\xe2\x80\x9d\n    cat <<END\n    \xe2\x80\x9ce\n    END'
+    accepted "$step"'\n    make'
+    accepted "$step"' "make\\nmake\n    install"'
+}
+
+@test "a build warns of a path that a step names and nothing provides" {
+    mkdir tree
+    touch cuda_8.run tree/configure
+    run bundle m <<'END'
+name: m
+artifacts: {cuda: {path: cuda_8.run}, patches: {path: tree}, source: {path: tree}}
+steps:
+  - {name: wrong, run: 'sh "$ARTIFACTS/cuda/cuda.run"; cp $ARTIFACTS/patch/configure .'}
+  - {name: build, in: source, run: make}
+  - name: right
+    run: |
+      mkdir -p build && cp $ARTIFACTS/cuda/cuda_8.run "$ARTIFACTS/copy"
+      ls $ARTIFACTS/build/x $ARTIFACTS/source/program $ARTIFACTS/patches/*.diff $ARTIFACTS/$x $ARTIFACTS/patches/configure
+END
+    expect 0 'step wrong names $ARTIFACTS/cuda/cuda.run, which the bundle lacks' 'is "cuda_8.run"' \
+        'step wrong names $ARTIFACTS/patch/configure' '"patches"'
+    refute_output "step right"
 }
 
 @test "a step uses the artifacts that it mentions, and those that no step names" {
@@ -129,6 +204,11 @@ tool jdk lib unnamed"
     refused 'description: caf\xe9 au lait' 'm.yaml:4: not UTF-8 text'
     refused 'version: \xe2\x80\x9c1.0\xe2\x80\x9d' 'curly quote'
     refused 'name: again' 'the key "name" stands twice; the first is on line 1'
+    refused 'description: "open\nprefix: /opt/m\nshell: sh' 'm.yaml:4' 'A quote is not closed'
+    refused 'version:\xc2\xa01\nprefix: /opt/m' 'm.yaml:4' 'no-break space'
+    refused '```' 'Markdown fence'
+    refused '<<<<<<< HEAD\nversion: 1\n=======' 'm.yaml:4' 'merge conflict'
+    refused 'steps:\n- name: s\n  run: "$PREFIX/bin/tool" --version' 'm.yaml:6' '"run: |"'
     refused '---\nname: n' 'a second document'
     refused 'steps:\n- name: s\n  run: ! grep -q x y' 'starts with "!"'
     refused '  b: {url:https://user:secret@example.org/b}' 'm.yaml:4'
@@ -144,8 +224,10 @@ name: m
 artifacts: {}
 steps:
   - &first {name: one, run: "true", env: {A: b}}
-  - {<<: *first, name: two}
+  - &second {<<: *first, name: two, check: "true"}
+  - {<<: [*first, *second], name: three}
 END
+    expect_equal "$(airpack inspect --json m.run | jq -c '.steps[2] | [.name, .env.A, .check]')" '["three","b","true"]'
     expect_equal "$(airpack inspect --json m.run | jq -c '.steps[1] | [.name, .env.A]')" '["two","b"]'
 }
 
@@ -171,6 +253,15 @@ END
     expect 1 "from 0 to 19"
     run airpack build m.yaml
     expect 1 "there is no manifest m.yaml"
+    touch m.yaml m.run
+    run airpack build m
+    expect 1 "Did you mean m.yaml?"
+    run airpack build m.run
+    expect 1 "Give the manifest"
+    run airpack build tensorflow
+    expect 1 "The stacks are: tf-r1.3-centos6, "
+    run airpack install m.run
+    expect 1 "sh NAME.run --help"
     run airpack build --help
     expect 0 "--locked"
 }

@@ -26,3 +26,18 @@ END
     run validate m.yaml
     expect 1 "'run' is a required property"
 }
+
+@test "the schema and the command agree on the form of values" {
+    local artifact
+    for artifact in "{into: x}" "{path: m.yaml, unpack: maybe}" "{path: m.yaml, sha256: abc}" \
+        "{path: m.yaml, unpack: yes, strip: one}"; do
+        echo "{name: m, artifacts: {a: $artifact}}" >m.yaml
+        run airpack check m.yaml
+        expect 1 m.yaml:1
+        run validate m.yaml
+        expect 1 ValidationError
+    done
+    echo '{name: 1.0, shell: sh, requires: {memory: [1.5 GiB, 700MB], root: "Yes"}, artifacts: {a: {path: ., md5: ""}}}' >m.yaml
+    airpack check m.yaml
+    validate m.yaml
+}

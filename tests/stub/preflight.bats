@@ -16,7 +16,7 @@ target: {glibc: "2.999"}
 requires:
   commands: [no-such-tool, "bash<2"]
   cpu: [warp9]
-  distro: ["centos<2", plan9]
+  distro: ["centos<2", haiku]
   root: true
   memory: 900T
   driver: {version: ">=99999"}
@@ -28,7 +28,7 @@ YAML
     for flag in --accept --dry-run; do
         run as_user app.run --prefix 'a b' "$flag"
         expect 3 "12 problems" "glibc 2.999 or newer" "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" \
-            "no-such-tool is missing" "bash <2 is needed" warp9 "centos<2 or plan9" "sudo sh ./app.run --prefix 'a b'" \
+            "no-such-tool is missing" "bash <2 is needed" warp9 "centos<2 or haiku" "sudo sh ./app.run --prefix 'a b'" \
             "of memory is needed" "NVIDIA driver >=99999" "no folder to build in" "The disk of $PWD/a b has" \
             "cannot bear the spaces" "no header" "Fix: install zlib-devel" "Nothing was changed"
         expect_equal "$(grep -c 'Fix: ' <<<"$output")" 12
