@@ -1,6 +1,9 @@
 PREFIX ?= /usr/local
+# zsh and sh leave the ~ of PREFIX=~/.local as it is.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 SHARE = $(DESTDIR)$(PREFIX)/share
-MAN_PAGES := $(BUILD)/man/airpack.1 $(patsubst docs/%.md,$(BUILD)/man/airpack-%.7,$(wildcard docs/*.md))
+MAN_PAGES := $(addprefix $(BUILD)/man/,airpack.1 airpack-fleet.1 airpack-stacks.7) \
+	$(patsubst docs/%.md,$(BUILD)/man/airpack-%.7,$(wildcard docs/*.md))
 PROGRAMS := $(BUILD)/airpack $(BUILD)/airpack-fleet
 
 .PHONY: install installable uninstall deb dist
@@ -9,7 +12,16 @@ installable: $(PROGRAMS) $(MAN_PAGES) $(BUILD)/manifest.schema.json
 
 $(BUILD)/man/airpack.1: $(BUILD)/airpack packaging/command-page packaging/man-page
 	@mkdir -p $(@D)
-	packaging/command-page $< | sed '1s/.*/# make offline installers/' | packaging/man-page airpack 1 $(VERSION) >$@
+	packaging/command-page $< | packaging/man-page airpack 1 $(VERSION) >$@
+
+$(BUILD)/man/airpack-fleet.1: fleet/airpack-fleet packaging/man-page
+	@mkdir -p $(@D)
+	{ echo '# install one bundle on many hosts'; $< --help | sed 's/^/    /'; echo; echo 'See **airpack-many-hosts**(7).'; } | \
+		packaging/man-page airpack-fleet 1 $(VERSION) >$@
+
+$(BUILD)/man/airpack-stacks.7: docs/stacks/README.md $(wildcard docs/stacks/tf*.md) packaging/man-page
+	@mkdir -p $(@D)
+	{ cat $<; sed -E 's/^(##?) /\n#\1 /' docs/stacks/tf*.md; } | packaging/man-page airpack-stacks 7 $(VERSION) >$@
 
 $(BUILD)/man/airpack-%.7: docs/%.md packaging/man-page
 	@mkdir -p $(@D)
@@ -35,7 +47,7 @@ install:
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf $(addprefix bin/,$(notdir $(PROGRAMS))) share/airpack share/doc/airpack \
-		share/bash-completion/completions/airpack share/man/man1/airpack.1 \
+		share/bash-completion/completions/airpack $(addprefix share/man/man1/,$(notdir $(filter %.1,$(MAN_PAGES)))) \
 		$(addprefix share/man/man7/,$(notdir $(filter %.7,$(MAN_PAGES))))
 
 deb:

@@ -49,12 +49,13 @@ does_main_job() {
     run in_fresh_debian root <<'END'
 apt-get update -qq && apt-get install -qqy --no-install-recommends /tmp/airpack.deb man-db >/dev/null
 cd /tmp && airpack init tool && airpack build tool.yaml && ./tool.run && airpack list
-man airpack && man airpack-manifest
+man airpack && man airpack-manifest && man airpack-fleet && man airpack-stacks
 . /usr/share/bash-completion/completions/airpack
 COMP_WORDS=(airpack build --off) COMP_CWORD=2 && _airpack airpack --off build && echo "completed: ${COMPREPLY[*]}"
 COMP_WORDS=(airpack build tf-r) && _airpack airpack tf-r build && echo "completed: ${COMPREPLY[*]}"
 END
-    expect 0 "Installed tool" "make offline installers" "The manifest" "completed: --offline" "completed: tf-r1.3-centos6"
+    expect 0 "Installed tool" "make offline installers" "The manifest" "on many hosts" "Shipped stacks" \
+        "completed: --offline" "completed: tf-r1.3-centos6"
 }
 
 @test "the README's two commands work in a fresh root" {
