@@ -15,7 +15,9 @@ requires:
   plain_paths: true
   memory: 8G
   memory_per_job: 2G
-  disk: {work: 16G, prefix: 6G}
+  disk:
+    - {work: 10G, prefix: 1G}
+    - {work: 6G, prefix: 5G, each_host: true} # for the step `cuda`
   driver: {version: ">=440.33", warn: true}
   checks:
     - run: '[[ ,$OPT_COMPUTE_CAPABILITIES =~ ^(,(3\.[0257]|5\.[023]|6\.[012]|7\.[025]))+$ ]]'
@@ -52,6 +54,7 @@ steps:
       cuda_install "$ARTIFACTS/cuda/cuda_10.2.89_440.33.01_linux.run" --installpath \
         --no-drm --no-man-page --no-opengl-libs
     creates: [cuda/bin/nvcc, cuda/lib64/libcublas.so.10, cuda/lib64/stubs/libcuda.so]
+    each_host: true
     changes: ["NVIDIA's installer logs to /var/log, and may add to /etc/ld.so.conf.d and /usr/share/applications"]
 
   - name: configure

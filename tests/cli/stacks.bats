@@ -56,6 +56,16 @@ step() {
     expect_equal "$(wc -l <<<"$pinned")" 30
 }
 
+@test "a step that writes outside the prefix runs on each host, or a repack would lack its work" {
+    run /usr/bin/python3 - "$ROOT"/manifests/*.yaml <<'END'
+import sys, yaml
+for name in sys.argv[1:]:
+    for step in yaml.safe_load(open(name))["steps"]:
+        assert "changes" not in step or step.get("each_host"), (name, step["name"])
+END
+    expect 0
+}
+
 @test "the steps' own text passes shellcheck" {
     command -v shellcheck >/dev/null || skip "needs shellcheck"
     local stack

@@ -24,11 +24,21 @@ rehearse() {
     expect 4 "built with cuDNN 7.1.3, but finds 7.0.5 in /opt/stack/anaconda3/lib/libcudnn.so.7"
 }
 
-@test "tf1.15-ubuntu18.04 installs, with its edits for bin2c and rules_docker" {
+@test "tf1.15-ubuntu18.04 installs, with its edits for bin2c and rules_docker, and repacks with no warning" {
     require_overlay
     run rehearse tf1.15-ubuntu18.04 ubuntu 18.04
     expect 0 "cuDNN 7.6.5 from /opt/stack/cudnn/" "TensorFlow 1.15.4 multiplies on"
     [[ -s host/opt/stack/wheel/tensorflow-1.15.4-cp36-cp36m-linux_x86_64.whl ]]
+
+    run overlay host ./stack.run --prefix /opt/stack --repack built.run
+    expect 0
+    refute_output each-host
+    overlay_create other ubuntu 18.04
+    mv host/tmp/built.run other/tmp
+    run overlay other ./built.run --accept
+    expect 0
+    refute_output each-host
+    grep "TensorFlow 1.15.4 multiplies on" other/opt/stack/.airpack/*/logs/install.log
 }
 
 @test "tf1.1-fedora installs" {
