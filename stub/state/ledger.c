@@ -18,7 +18,7 @@ void ledger_free(struct ledger *ledger)
     *ledger = (struct ledger){0};
 }
 
-static struct row **slot_of(const struct ledger *ledger, const char *path)
+static uint32_t hash_of(const char *path)
 {
     uint64_t hash = 0;
     for (size_t at = 0, length = strlen(path); at < length; at += sizeof hash) {
@@ -29,32 +29,47 @@ static struct row **slot_of(const struct ledger *ledger, const char *path)
             memcpy(&word, path + at, length - at);
         hash = (hash ^ (hash >> 29) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     }
-    hash = (hash ^ (hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
-    for (size_t i = hash ^ (hash >> 32);; i++) {
-        struct row **slot = &ledger->slots[i & (ledger->slot_count - 1)];
-        if (!*slot || strcmp((*slot)->path, path) == 0)
+    return (uint32_t)((hash ^ (hash >> 32)) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* The path's slot, or the empty one that it would take. A NULL path matches none. */
+static struct ledger_slot *slot_of(const struct ledger *ledger, uint32_t hash, const char *path)
+{
+    for (size_t i = hash;; i++) {
+        struct ledger_slot *slot = &ledger->slots[i & (ledger->slot_count - 1)];
+        if (!slot->number ||
+            (slot->hash == hash && text_equal(ledger->rows.items[slot->number - 1]->path, path)))
             return slot;
     }
 }
 
 static void grow(struct ledger *ledger)
 {
-    free(ledger->slots);
-    ledger->slot_count = MAX_OF(ledger->slot_count * 2, 64);
+    AUTO_FREE struct ledger_slot *old = ledger->slots;
+    size_t old_count = ledger->slot_count;
+    ledger->slot_count = MAX_OF(old_count * 2, 64);
     ledger->slots = memory_alloc(ledger->slot_count, sizeof *ledger->slots);
-    FOR_EACH (row, &ledger->rows)
-        *slot_of(ledger, (*row)->path) = *row;
+    for (size_t i = 0; i < old_count; i++) {
+        if (old[i].number)
+            *slot_of(ledger, old[i].hash, NULL) = old[i];
+    }
+}
+
+static struct row *find_any(const struct ledger *ledger, const char *path)
+{
+    uint32_t number = ledger->slots ? slot_of(ledger, hash_of(path), path)->number : 0;
+    return number ? ledger->rows.items[number - 1] : NULL;
 }
 
 struct row *ledger_find(const struct ledger *ledger, const char *path)
 {
-    struct row *row = ledger->slots ? *slot_of(ledger, path) : NULL;
+    struct row *row = find_any(ledger, path);
     return row && row->owner != OWNER_NONE ? row : NULL;
 }
 
 bool ledger_knows(const struct ledger *ledger, const char *path)
 {
-    return ledger->slots && *slot_of(ledger, path);
+    return find_any(ledger, path) != NULL;
 }
 
 static const char *copy_text(struct ledger *ledger, const char *path)
@@ -84,19 +99,23 @@ struct row *ledger_put(struct ledger *ledger, struct row row)
 {
     if (ledger->rows.count * 2 >= ledger->slot_count)
         grow(ledger);
-    struct row **slot = slot_of(ledger, row.path);
-    row.path = *slot ? (*slot)->path : copy_text(ledger, row.path);
-    if (!*slot) {
+    uint32_t hash = hash_of(row.path);
+    struct ledger_slot *slot = slot_of(ledger, hash, row.path);
+    if (!slot->number) {
         size_t count = ledger->rows.count;
-        *slot = count % ROWS_IN_A_SLAB ? ledger->rows.items[count - 1] + 1
-                                       : arena_alloc(&ledger->arena, ROWS_IN_A_SLAB, sizeof row);
-        vector_push(&ledger->arena, &ledger->rows, *slot);
+        struct row *fresh = count % ROWS_IN_A_SLAB ? ledger->rows.items[count - 1] + 1
+                                                   : arena_alloc(&ledger->arena, ROWS_IN_A_SLAB, sizeof row);
+        fresh->path = copy_text(ledger, row.path);
+        vector_push(&ledger->arena, &ledger->rows, fresh);
+        *slot = (struct ledger_slot){hash, (uint32_t)count + 1};
     }
+    struct row *place = ledger->rows.items[slot->number - 1];
+    row.path = place->path;
     row.maker = copy_name(ledger, row.maker);
     row.editor = copy_name(ledger, row.editor);
     row.unsaved = true;
-    **slot = row;
-    return *slot;
+    *place = row;
+    return place;
 }
 
 void ledger_forget(struct row *row)

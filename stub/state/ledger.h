@@ -31,11 +31,16 @@ struct row {
 
 typedef VECTOR(struct row *) rows;
 
+struct ledger_slot {
+    uint32_t hash;   /* spares a look at the rows of other paths */
+    uint32_t number; /* of the row, from 1; 0 in an empty slot */
+};
+
 /* Starts as {0}. */
 struct ledger {
     struct arena arena;
     rows rows; /* forgotten ones too */
-    struct row **slots;
+    struct ledger_slot *slots;
     size_t slot_count;
     char *text_slab;
     const char *names[8];
