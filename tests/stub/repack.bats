@@ -309,3 +309,18 @@ M
     installer built.run --sanity
     expect_file out/file built
 }
+
+@test "--repack replaces an earlier repack, and no other file" {
+    app <<<'artifacts: {files: {path: files, into: .}}'
+    install_app
+    cp app.run older.run && put notes
+    for name in older.run notes; do
+        run install_app --repack $name
+        expect 1 "would overwrite $name"
+    done
+    cmp app.run older.run && expect_file notes notes
+    run install_app --repack missing/built.run
+    expect 1 "a folder that exists"
+    install_app --repack again.run
+    install_app --repack again.run
+}
