@@ -86,18 +86,22 @@ static uint8_t type_of(mode_t mode)
                            : CONTENT_OTHER;
 }
 
+static int open_file(struct beneath *beneath, const char *path)
+{
+    return openat(parent_of(beneath, path), path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+}
+
 struct content beneath_content(struct beneath *beneath, const char *path, const struct stat *status)
 {
     struct content content = {.type = type_of(status->st_mode)};
-    int parent = parent_of(beneath, path);
     if (content.type == ENTRY_SYMLINK) {
         char target[PATH_MAX];
-        ssize_t length = readlinkat(parent, path_name(path), target, sizeof target);
+        ssize_t length = readlinkat(parent_of(beneath, path), path_name(path), target, sizeof target);
         if (length > 0)
             content.digest = digest_of(target, (size_t)length);
     } else if (content.type == ENTRY_FILE) {
         AUTO_ERROR struct error ignored = {0};
-        AUTO_CLOSE int fd = openat(parent, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        AUTO_CLOSE int fd = open_file(beneath, path);
         struct digest digest;
         if (fd >= 0 && digest_of_range(fd, path, 0, (uint64_t)status->st_size, &digest, &ignored))
             content.digest = digest;
@@ -112,6 +116,14 @@ bool beneath_holds(struct beneath *beneath, const char *path, const struct stat 
         return false;
     struct content found = beneath_content(beneath, path, status);
     return content_equal(&found, content);
+}
+
+bool beneath_starts_blank(struct beneath *beneath, const char *path)
+{
+    static const char zeros[512];
+    char start[sizeof zeros] = {0};
+    AUTO_CLOSE int fd = open_file(beneath, path);
+    return fd >= 0 && read(fd, start, sizeof start) >= 0 && memcmp(start, zeros, sizeof zeros) == 0;
 }
 
 static int remove_in_read_only(int parent, const char *name, int flags)

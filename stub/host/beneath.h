@@ -37,6 +37,8 @@ struct content beneath_content(struct beneath *beneath, const char *path, const 
 bool beneath_holds(struct beneath *beneath, const char *path, const struct stat *status,
                    const struct content *content);
 
+/* Whether a file is empty, or has only zeros in its first sector. */
+bool beneath_starts_blank(struct beneath *beneath, const char *path);
 /* Removes a file, a link or an empty folder, from a read-only folder too. One that is gone is no error, and
  * neither is a folder that has content, which stays. */
 MUST_CHECK bool beneath_remove(struct beneath *beneath, const char *path, struct error *err);

@@ -23,9 +23,4 @@ char *placement_path(const struct install *install, const char *folder, const ch
 strings placement_folders_to(struct arena *arena, const char *into);
 extern const struct entry placement_plain_folder;
 
-/* Whether a file that differs from the bundle's after a reboot is a write that the disk lost, and not
- * someone's edit. It was unpacked before `since`, and steps may have edited it until `stepped`. */
-bool placement_write_was_lost(const struct state *state, const struct stat *status, int64_t mtime,
-                              uint64_t since, uint64_t stepped);
-
 #endif

@@ -8,6 +8,7 @@
 #include "core/path.h"
 #include "stub/install/implied.h"
 #include "stub/state/bytecode.h"
+#include "stub/state/crash.h"
 #include "stub/state/neighbours.h"
 
 const struct entry placement_plain_folder = {.type = ENTRY_FOLDER, .mode = 0755, .path = "", .link = ""};
@@ -33,15 +34,6 @@ static struct wanted wanted_of(const struct item *item, const struct entry *entr
     return (struct wanted){path, artifact_content_of(item->artifact, entry), row.content, row.origin};
 }
 
-bool placement_write_was_lost(const struct state *state, const struct stat *status, int64_t mtime,
-                              uint64_t since, uint64_t stepped)
-{
-    uint64_t changed = disk_changed_at(status);
-    if (!state->rebooted || changed < value_number(state->facts, "began") || S_ISDIR(status->st_mode))
-        return false;
-    return changed < since || (changed > stepped && status->st_mtime == mtime);
-}
-
 /* Whether the path is still the install's to remove. */
 static bool is_ours(const struct install *install, struct beneath *prefix, const struct row *row,
                     const struct stat *status, int64_t mtime)
@@ -50,7 +42,8 @@ static bool is_ours(const struct install *install, struct beneath *prefix, const
            ((row_is_unconfirmed(row) && !S_ISDIR(status->st_mode)) || bytecode_is_cache(row->path) ||
             beneath_holds(prefix, row->path, status, &row->content) ||
             (row->owner == OWNER_ARTIFACT &&
-             placement_write_was_lost(&install->state, status, mtime, row->since, 0)));
+             crash_lost_write(&install->state,
+                              (struct differing_file){prefix, row->path, status, mtime, row->since, 0})));
 }
 
 /* For a path that this very entry was unpacked to before. */
@@ -65,10 +58,9 @@ static enum verdict judge_unchanged(const struct install *install, struct beneat
     bool other_time = wanted->content.type == ENTRY_FILE && status->st_mtime != wanted->entry->mtime;
     if (!other_time && !install->state.rebooted)
         return KEEP;
+    const struct differing_file file = {prefix, row->path, status, wanted->entry->mtime, row->since, 0};
     if (!beneath_holds(prefix, row->path, status, &row->content))
-        return placement_write_was_lost(&install->state, status, wanted->entry->mtime, row->since, 0)
-                   ? REPLACE
-                   : KEEP;
+        return crash_lost_write(&install->state, file) ? REPLACE : KEEP;
     /* Python's caches go by a source's time, so a new version's times matter. */
     return other_time && !install_is_same_bundle(install) ? REPLACE : KEEP;
 }

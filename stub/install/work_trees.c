@@ -5,8 +5,8 @@
 #include "core/os/file.h"
 #include "core/os/folder.h"
 #include "core/path.h"
-#include "stub/install/placement.h"
 #include "stub/install/work.h"
+#include "stub/state/crash.h"
 #include "stub/state/survey.h"
 
 static struct value *record_of(const struct install *install, const struct item *item)
@@ -41,8 +41,9 @@ static bool was_lost(const struct install *install, const struct item *item, con
     struct stat status;
     if (beneath_stat(tree, entry->path, &status)) {
         struct content content = content_of_entry(item->artifact, entry);
-        return placement_write_was_lost(&install->state, &status,
-                                        artifact_content_of(item->artifact, entry)->mtime, since, stepped) &&
+        int64_t mtime = artifact_content_of(item->artifact, entry)->mtime;
+        return crash_lost_write(&install->state,
+                                (struct differing_file){tree, entry->path, &status, mtime, since, stepped}) &&
                !beneath_holds(tree, entry->path, &status, &content);
     }
     /* A step that removed it has changed its folder. */

@@ -170,6 +170,12 @@ expect_it_goes_on() {
     expect_file out/lib/library mine
     expect_file out/.airpack/app/boot "$(cat /proc/sys/kernel/random/boot_id)"
     expect_file runs "first second"
+
+    # As cp -p of another of the bundle's files does.
+    touch -d @946684800 out/lib/library
+    reboot_host
+    install_app
+    expect_file out/lib/library mine
 }
 
 @test "a step is recorded as done only after its output was flushed" {
