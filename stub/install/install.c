@@ -176,8 +176,12 @@ bool install_require_finished(const struct install *install, struct error *err)
         return fail(err, "the install in %s is not finished. Run the .run file to go on with it",
                     install->prefix);
     if (!install_is_same_bundle(install))
-        return fail(err, "another bundle of %s is installed in %s. Check it with: %s", session->name,
-                    install->prefix, install_kept_command(install, "--sanity"));
+        return fail(err,
+                    "another bundle of %s is installed in %s. Use that one's .run file, or for --sanity: %s",
+                    session->name, install->prefix, install_kept_command(install, "--sanity"));
+    if (install->settings_changed) /* its programs and its activate script still name the old place */
+        return fail(err, "the install was moved from %s. Move it back, or run the .run file on it first",
+                    value_text(install->state.facts, "prefix"));
     return true;
 }
 

@@ -81,7 +81,7 @@ MUST_CHECK bool install_open(struct install *install, struct session *session, b
 void install_close(struct install *install);
 /* Whether the last run in the prefix was one of this very bundle. */
 bool install_is_same_bundle(const struct install *install);
-/* Fails unless this very bundle was installed to its end. */
+/* Fails unless this very bundle was installed to its end, in this very place. */
 MUST_CHECK bool install_require_finished(const struct install *install, struct error *err);
 
 /* The same for the same bundle, options and prefix. */

@@ -1,13 +1,11 @@
 #include "stub/install/transaction.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/format/unpack.h"
-#include "core/os/folder.h"
-#include "stub/host/signals.h"
 #include "stub/install/environment.h"
 #include "stub/install/preflight.h"
+#include "stub/scratch.h"
 #include "stub/ui.h"
 
 enum {
@@ -27,22 +25,6 @@ static bool will_be_run(const struct install *install, const struct item *item, 
             return true;
     }
     return false;
-}
-
-static bool make_scratch(const struct install *install, const char **folder, struct error *err)
-{
-    const char *given = flags_text(&install->session->line, "tmpdir");
-    const char *const places[] = {given, getenv("TMPDIR"), "/tmp", "/var/tmp", getenv("HOME")};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (!places[i] || !*places[i])
-            continue;
-        *folder = mkdtemp(arena_format(install->arena, "%s/airpack-trial.XXXXXX",
-                                       session_absolute(install->session, places[i])));
-        signals_set_scratch(*folder);
-        if (*folder)
-            return true;
-    }
-    return fail_errno(err, "cannot make a temporary folder");
 }
 
 /* The lists are enough for a trial; the packages stay in the bundle. */
@@ -108,8 +90,8 @@ void transaction_preflight(struct install *install)
             continue;
         AUTO_ERROR struct error err = {0};
         AUTO_TEXT struct text output = {0};
-        signals_hold(true);
-        if (make_scratch(install, &folder, &err) && run_trial(install, artifact, folder, &output, &err))
+        if (scratch_make(install->session, false, &folder, &err) &&
+            run_trial(install, artifact, folder, &output, &err))
             judge_changes(install, artifact->name, text_string(&output));
         else
             preflight_add(
@@ -118,10 +100,7 @@ void transaction_preflight(struct install *install)
                     ? "Run as root, or have the administrator install them."
                     : "Save the output of --inventory here, and build the bundle with --inventory FILE.",
                 "The packages of %s cannot be installed.\n%s", artifact->name, err.text);
-        if (folder && !folder_remove_tree(folder, &err))
-            ui_warn("%s", err.text);
-        signals_set_scratch(NULL);
-        signals_hold(false);
+        scratch_remove(folder);
     }
 }
 

@@ -64,9 +64,6 @@ static bool repack_install(struct repack *repack, struct session *session, struc
         !check_frame(&session->bundle, session->threads, err) || !install_open(install, session, true, err) ||
         !install_require_finished(install, err) || !check_choices(install, err))
         return false;
-    if (install->settings_changed)
-        return fail(err, "the install was moved from %s. Move it back, or run the .run file on it first",
-                    value_text(install->state.facts, "prefix"));
     if (install->state.lock < 0)
         return fail(err, "cannot lock %s. Run this as the user who installed it", install->prefix);
     bundle_forget_tables(&session->bundle);

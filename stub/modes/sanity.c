@@ -1,11 +1,15 @@
 /* --sanity: the installed files against their digests, and the steps' checks again. */
-#include <stdlib.h>
+#include <errno.h>
+#include <unistd.h>
 
 #include "core/os/folder.h"
+#include "core/path.h"
 #include "stub/host/isolate.h"
 #include "stub/install/environment.h"
 #include "stub/install/preflight.h"
 #include "stub/modes/modes.h"
+#include "stub/scratch.h"
+#include "stub/state/bytecode.h"
 #include "stub/state/inspection.h"
 #include "stub/ui.h"
 
@@ -17,38 +21,57 @@ enum {
 enum finding {
     FOUND_SOUND,
     FOUND_MISSING,
-    FOUND_CHANGED
+    FOUND_CHANGED,
+    FOUND_FORBIDDEN,
+    FOUND_NEW_CACHE,
+    FINDING_COUNT
+};
+
+struct verdict {
+    size_t found[FINDING_COUNT], faults, failed_checks;
+    struct text report;
 };
 
 static uint8_t compare(const void *context, struct beneath *prefix, const struct row *row)
 {
     (void)context;
     struct stat status;
-    if (!beneath_stat(prefix, row->path, &status))
-        return FOUND_MISSING;
-    return beneath_holds(prefix, row->path, &status, &row->content) ? FOUND_SOUND : FOUND_CHANGED;
+    bool there = beneath_stat(prefix, row->path, &status);
+    if (there && beneath_holds(prefix, row->path, &status, &row->content))
+        return FOUND_SOUND;
+    AUTO_FREE char *path = path_join(prefix->root, row->path);
+    if ((!there || S_ISREG(status.st_mode)) && access(path, R_OK) != 0 && errno == EACCES)
+        return FOUND_FORBIDDEN;
+    if (bytecode_is_cache(row->path) && (!there || disk_changed_at(&status) >= row->since))
+        return FOUND_NEW_CACHE;
+    return there ? FOUND_CHANGED : FOUND_MISSING;
 }
 
-static bool check_files(struct install *install, size_t *fault_count, struct text *report, struct error *err)
+static bool check_files(struct install *install, struct verdict *verdict, struct error *err)
 {
     struct inspection inspection = {.inspect = compare, .threads = install->session->threads};
     if (!inspection_run(&install->state, &inspection, err))
         return false;
-    const rows installed = inspection.installed;
-    const uint8_t *findings = inspection.findings;
-    for (size_t i = 0; i < installed.count; i++) {
-        if (findings[i] == FOUND_SOUND)
+    for (size_t i = 0; i < inspection.installed.count; i++) {
+        enum finding finding = inspection.findings[i];
+        verdict->found[finding]++;
+        if (finding != FOUND_MISSING && finding != FOUND_CHANGED)
             continue;
-        const char *fault = findings[i] == FOUND_MISSING ? "missing" : "changed";
+        const char *fault = finding == FOUND_MISSING ? "missing" : "changed",
+                   *path = inspection.installed.items[i]->path;
         struct value *event = ui_event(install->arena, fault);
-        value_set_text(install->arena, event, "path", installed.items[i]->path);
+        value_set_text(install->arena, event, "path", path);
         ui_emit(event);
-        if (++*fault_count <= FAULTS_SHOWN)
-            text_addf(report, "\n  %s: %s", fault, installed.items[i]->path);
+        if (++verdict->faults <= FAULTS_SHOWN)
+            text_addf(&verdict->report, "\n  %s: %s", fault, path);
     }
-    if (*fault_count > FAULTS_SHOWN)
-        text_addf(report, "\n  and %zu more; --json lists all", *fault_count - FAULTS_SHOWN);
-    ui_say("Files: %zu checked, %zu missing or changed", installed.count, *fault_count);
+    if (verdict->faults > FAULTS_SHOWN)
+        text_addf(&verdict->report, "\n  and %zu more; --json lists all", verdict->faults - FAULTS_SHOWN);
+    ui_say("Files: %zu checked, %zu missing or changed",
+           inspection.installed.count - verdict->found[FOUND_FORBIDDEN], verdict->faults);
+    if (verdict->found[FOUND_NEW_CACHE])
+        ui_say("Python's caches that were rewritten or removed, as happens in use: %zu",
+               verdict->found[FOUND_NEW_CACHE]);
     return true;
 }
 
@@ -75,30 +98,43 @@ static bool run_check(struct install *install, const struct step *step, struct t
 /* The checks get a HOME and a TMPDIR of their own, which need not be in the prefix: any user may check it. */
 static bool make_scratch(struct install *install, struct error *err)
 {
-    const char *const places[] = {flags_text(&install->session->line, "tmpdir"), getenv("TMPDIR"), "/var/tmp",
-                                  getenv("HOME"), "/tmp"};
-    for (size_t i = 0; !install->work && i < COUNT_OF(places); i++) {
-        if (places[i] && disk_runs_programs(places[i]))
-            install->work = mkdtemp(arena_format(install->arena, "%s/airpack-XXXXXX",
-                                                 session_absolute(install->session, places[i])));
-    }
-    if (!install->work)
-        return fail(err, "found no folder for the checks to work in. Name one with --tmpdir DIR");
-    return folder_make(session_join(install->session, install->work, "home"), err) &&
+    return scratch_make(install->session, true, &install->work, err) &&
+           folder_make(session_join(install->session, install->work, "home"), err) &&
            folder_make(session_join(install->session, install->work, "tmp"), err);
 }
 
-static bool run_checks(struct install *install, size_t *failures, struct text *report, struct error *err)
+static bool run_checks(struct install *install, struct verdict *verdict, struct error *err)
 {
     install->jobs = preflight_jobs(install);
+    bool ready = true;
     FOR_EACH (step, &install->steps) {
-        if (!value_text(step->recipe, "check"))
-            continue;
-        if (!make_scratch(install, err))
-            return false;
-        *failures += !run_check(install, step, report);
+        if (value_text(step->recipe, "check") && ready &&
+            (ready = install->work || make_scratch(install, err)))
+            verdict->failed_checks += !run_check(install, step, &verdict->report);
     }
-    return !install->work || folder_remove_tree(install->work, err);
+    scratch_remove(install->work);
+    return ready;
+}
+
+static bool conclude(const struct install *install, const struct verdict *verdict, struct error *err)
+{
+    const char *title = install->session->title;
+    size_t forbidden = verdict->found[FOUND_FORBIDDEN];
+    if (verdict->faults || verdict->failed_checks) {
+        error_set(err, verdict->faults ? STATUS_DAMAGED : STATUS_STEP_FAILED,
+                  "%s in %s is not as it was installed:%s", title, install->prefix, verdict->report.data);
+        if (verdict->faults)
+            error_add_hint(err, "For a file that was only unpacked, the .run file's -x --target DIR gives a "
+                                "copy to put back.");
+        return fail_hint(err, "To make everything anew, uninstall it and install it again.");
+    }
+    if (forbidden)
+        return fail(err,
+                    "you may not read %zu file%s of %s; the rest is sound. Run this as the user who "
+                    "installed it, or as root",
+                    forbidden, text_plural(forbidden), title);
+    ui_say("%s in %s is sound.", title, install->prefix);
+    return true;
 }
 
 bool mode_sanity(struct session *session, struct error *err)
@@ -107,19 +143,9 @@ bool mode_sanity(struct session *session, struct error *err)
     if ((flags_has(&session->line, "isolate") && !isolate_network(err)) ||
         !install_open(&install, session, false, err) || !install_require_finished(&install, err))
         return false;
-
-    AUTO_TEXT struct text report = {0};
-    size_t faults = 0, failures = 0;
-    if (!check_files(&install, &faults, &report, err) || !run_checks(&install, &failures, &report, err))
-        return false;
-    if (faults || failures) {
-        error_set(err, faults ? STATUS_DAMAGED : STATUS_STEP_FAILED, "%s in %s is not as it was installed:%s",
-                  session->title, install.prefix, report.data);
-        if (faults)
-            error_add_hint(err, "For a file that was only unpacked, the .run file's -x --target DIR gives a "
-                                "copy to put back.");
-        return fail_hint(err, "To make everything anew, uninstall it and install it again.");
-    }
-    ui_say("%s in %s is sound.", session->title, install.prefix);
-    return true;
+    struct verdict verdict = {0};
+    bool sound = check_files(&install, &verdict, err) && run_checks(&install, &verdict, err) &&
+                 conclude(&install, &verdict, err);
+    text_free(&verdict.report);
+    return sound;
 }

@@ -143,3 +143,39 @@ YAML
     installer deep.run --prefix nested --uninstall
     [[ ! -e nested ]]
 }
+
+@test "--sanity does not call a moved install sound" {
+    install_app
+    mv out moved
+    run installer app.run --prefix moved --sanity
+    expect 1 "was moved from $PWD/out"
+}
+
+@test "--sanity tells damage from what it may not read, and from Python's rewritten caches" {
+    require_namespaces
+    put files/private/key && put files/secret && put files/__pycache__/m.cpython-36.pyc
+    app <<<'artifacts: {files: {path: files, into: .}}'
+    install_app
+    sleep 0.02
+    put out/__pycache__/m.cpython-36.pyc rewritten
+    run install_app --sanity
+    expect 0 "rewritten or removed, as happens in use: 1" "is sound"
+    chmod 0 out/private out/secret
+    run as_user app.run --prefix out --sanity
+    chmod 755 out/private
+    expect 1 "may not read 2 files" "0 missing or changed"
+}
+
+@test "Ctrl-C during a check of --sanity leaves no temporary folder" {
+    app_with_steps <<'YAML'
+pass_env: [SLOW]
+steps: [{name: slow, run: 'true', check: '[ -z "${SLOW-}" ] || { touch "$SLOW"; sleep 60; }'}]
+YAML
+    install_app
+    SLOW=$PWD/checking start_app --sanity
+    wait_for test -e checking
+    kill "$INSTALLER"
+    wait_for_app
+    expect 143
+    expect_equal "$(ls -A "$TMPDIR")" ""
+}
