@@ -207,17 +207,25 @@ static bool unpack_block(void *context, size_t item, unsigned worker, struct err
     return true;
 }
 
+static bool fail_link(const char *kind, const char *path, struct error *err)
+{
+    bool unsupported = errno == EPERM || errno == ENOTSUP || errno == ENOSYS;
+    (void)fail_errno(err, "cannot make the %s %s", kind, path);
+    return unsupported && fail_hint(err, "Some file systems, such as FAT and Windows shares, hold no links. "
+                                         "Choose a folder on another one.");
+}
+
 static bool make_link(const struct destination *destination, const struct entry *entry, struct error *err)
 {
     AUTO_FREE char *path = path_join(destination->folder, entry->path);
     if (entry->type == ENTRY_HARDLINK) {
         AUTO_FREE char *shared = path_join(destination->folder, entry->link);
-        return link(shared, path) == 0 || fail_errno(err, "cannot make the hard link %s", path);
+        return link(shared, path) == 0 || fail_link("hard link", path, err);
     }
     struct timespec times[2];
     times_of(entry, times);
     if (symlink(entry->link, path) != 0)
-        return fail_errno(err, "cannot make the link %s", path);
+        return fail_link("link", path, err);
     return attributes_set(utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW) == 0, path, err);
 }
 

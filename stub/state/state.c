@@ -97,8 +97,11 @@ static bool parse_file(struct journal *journal, int fd, const char *path, uint64
         AUTO_FREE char *bytes = memory_resize(NULL, length, 1);
         if (!file_read_at(fd, path, bytes, length, start, err))
             return false;
-        if (!journal_parse(bytes, length, journal, err))
+        if (!journal_parse(bytes, length, journal, err)) {
+            error_add_hint(err, "To do without it, remove that file and install again. All that is in the "
+                                "prefix then counts as yours.");
             return fail_while(err, "cannot use the record of the install, %s", path);
+        }
         if (start + length == size)
             return true;
         if (journal->size == start) /* a long record, or the damaged end */

@@ -179,3 +179,13 @@ YAML
     expect 143
     expect_equal "$(ls -A "$TMPDIR")" ""
 }
+
+@test "a damaged record names the way out, which works" {
+    app <<<'artifacts: {files: {path: files, into: .}}'
+    install_app
+    put out/.airpack/app/journal "this was once a journal"
+    run install_app
+    expect 1 "not a journal" "remove that file and install again"
+    rm out/.airpack/app/journal
+    install_app
+}

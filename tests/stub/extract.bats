@@ -80,3 +80,11 @@ setup() {
     run installer app.run -x --only file
     expect 1 "no artifact 'file'" "files, data"
 }
+
+@test "a file system that holds no links is named as the cause" {
+    strace -o /dev/null true || skip "needs strace"
+    put linked/file && ln -s file linked/link
+    bundle linked <<<'{name: linked, artifacts: {linked: {path: linked}}}'
+    ASAN_OPTIONS=detect_leaks=0 run strace -f -o /dev/null -e 'inject=/^symlink:error=EPERM' ./linked.run --target on-fat
+    expect 1 "cannot make the link" "hold no links"
+}
