@@ -42,6 +42,17 @@ static bool is_wanted(const struct unpack_job *job, const struct entry *entry)
     return !job->skip || !job->skip[entry - job->artifact->entries.items];
 }
 
+/* What to write for an entry. A hard link becomes a copy where its file is left out, since what lies in that
+ * place may have been edited or removed. */
+static struct entry entry_to_write(const struct unpack_job *job, size_t number)
+{
+    const struct entry *entry = &job->artifact->entries.items[number];
+    const struct entry *content = artifact_content_of(job->artifact, entry);
+    struct entry result = is_wanted(job, content) ? *entry : *content;
+    result.path = entry->path;
+    return result;
+}
+
 /* A link to a folder serves as that folder while it stays inside the root, as /usr/local/man does. */
 static bool make_folder(const char *root, const char *path, bool *made, struct error *err)
 {
@@ -121,10 +132,9 @@ static struct block_task *task_at(struct block_task *tasks, size_t count, uint64
 }
 
 static bool prepare_file(struct unpacker *unpacker, struct destination *destination, struct block_task *tasks,
-                         uint32_t number, struct error *err)
+                         const struct entry *entry, uint32_t number, struct error *err)
 {
     const struct artifact *artifact = destination->job->artifact;
-    const struct entry *entry = &artifact->entries.items[number];
     unpacker->progress.total += entry->size;
     if (entry->size) {
         struct block_task *first = task_at(tasks, artifact->block_count, entry->offset);
@@ -158,12 +168,13 @@ static bool prepare(struct unpacker *unpacker, struct destination *destination, 
             destination, number, start, start + unpacker->bundle->index.blocks.items[number].plain_size, {0}};
     }
     for (uint32_t i = 0; i < artifact->entries.count; i++) {
-        const struct entry *entry = &artifact->entries.items[i];
-        if (entry->type == ENTRY_FILE && is_wanted(job, entry) &&
-            !prepare_file(unpacker, destination, tasks, i, err))
+        if (!is_wanted(job, &artifact->entries.items[i]))
+            continue;
+        const struct entry entry = entry_to_write(job, i);
+        if (entry.type == ENTRY_FILE && !prepare_file(unpacker, destination, tasks, &entry, i, err))
             return false;
-        if (entry->type == ENTRY_FOLDER && is_wanted(job, entry)) {
-            AUTO_FREE char *path = path_join(destination->folder, entry->path);
+        if (entry.type == ENTRY_FOLDER) {
+            AUTO_FREE char *path = path_join(destination->folder, entry.path);
             if (!make_folder(job->root, path, &destination->unfinished[i], err))
                 return false;
         }
@@ -177,17 +188,17 @@ static bool prepare(struct unpacker *unpacker, struct destination *destination, 
 static bool write_share(const struct block_task *task, uint32_t number, const char *plain, uint64_t *written,
                         struct error *err)
 {
-    const struct entry *entry = &task->destination->job->artifact->entries.items[number];
-    uint64_t start = MAX_OF(entry->offset, task->start);
-    uint64_t end = MIN_OF(entry->offset + entry->size, task->end);
+    const struct entry entry = entry_to_write(task->destination->job, number);
+    uint64_t start = MAX_OF(entry.offset, task->start);
+    uint64_t end = MIN_OF(entry.offset + entry.size, task->end);
     const char *bytes = plain + (start - task->start);
-    AUTO_FREE char *path = path_join(task->destination->folder, entry->path);
+    AUTO_FREE char *path = path_join(task->destination->folder, entry.path);
     *written += end - start;
-    if (end - start == entry->size)
-        return write_whole_file(path, entry, bytes, err);
+    if (end - start == entry.size)
+        return write_whole_file(path, &entry, bytes, err);
     AUTO_CLOSE int fd = -1;
     return file_open(path, O_WRONLY | O_NOFOLLOW, 0, &fd, err) &&
-           file_write_at(fd, path, bytes, end - start, start - entry->offset, err) &&
+           file_write_at(fd, path, bytes, end - start, start - entry.offset, err) &&
            file_close(&fd, path, err);
 }
 
@@ -232,9 +243,12 @@ static bool make_link(const struct destination *destination, const struct entry 
 static bool make_links(struct unpacker *unpacker, struct destination *destination, struct error *err)
 {
     (void)unpacker;
-    FOR_EACH (entry, &destination->job->artifact->entries)
-        if (*entry->link && is_wanted(destination->job, entry) && !make_link(destination, entry, err))
+    const struct unpack_job *job = destination->job;
+    FOR_EACH (entry, &job->artifact->entries) {
+        if (*entry->link && is_wanted(job, entry) &&
+            is_wanted(job, artifact_content_of(job->artifact, entry)) && !make_link(destination, entry, err))
             return false;
+    }
     return true;
 }
 
@@ -246,11 +260,12 @@ static bool set_attributes(struct unpacker *unpacker, struct destination *destin
     for (size_t i = all->count; i-- > 0;) {
         if (!destination->unfinished[i])
             continue;
-        AUTO_FREE char *path = path_join(destination->folder, all->items[i].path);
+        const struct entry entry = entry_to_write(destination->job, i);
+        AUTO_FREE char *path = path_join(destination->folder, entry.path);
         struct timespec times[2];
-        times_of(&all->items[i], times);
-        if (!attributes_set(chmod(path, all->items[i].mode) == 0 && utimensat(AT_FDCWD, path, times, 0) == 0,
-                            path, err))
+        times_of(&entry, times);
+        if (!attributes_set(chmod(path, entry.mode) == 0 && utimensat(AT_FDCWD, path, times, 0) == 0, path,
+                            err))
             return false;
     }
     return true;

@@ -12,9 +12,10 @@ struct unpack_job {
 };
 
 /* Never overwrites: a file or link that is in the way is an error. A folder that exists is used, and keeps
- * its mode and time. Every block is checked before use (STATUS_DAMAGED). Shows progress, does not wait for
- * the disk, and after a failure leaves what it wrote, perhaps incomplete. `checked` tells that check_bundle
- * has just passed, so that zstd's own checksum is enough for a compressed block. */
+ * its mode and time. A hard link whose file is skipped becomes a copy. Every block is checked before use
+ * (STATUS_DAMAGED). Shows progress, does not wait for the disk, and after a failure leaves what it wrote,
+ * perhaps incomplete. `checked` tells that check_bundle has just passed, so that zstd's own checksum is
+ * enough for a compressed block. */
 MUST_CHECK bool unpack_artifacts(const struct bundle *bundle, const struct unpack_job *jobs, size_t count,
                                  unsigned threads, bool checked, struct error *err);
 

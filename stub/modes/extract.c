@@ -45,8 +45,6 @@ static bool plan_artifact(struct extraction *extraction, const struct artifact *
         if (!exists || !beneath_stat(&target, path, &status)) {
             room_add_file(&extraction->room, entry->size);
             lacking = true;
-            if (entry->type == ENTRY_HARDLINK)
-                skip[artifact_content_of(artifact, entry) - artifact->entries.items] = false;
             continue;
         }
         struct content content = content_of_entry(artifact, entry);

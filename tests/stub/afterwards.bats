@@ -189,3 +189,15 @@ YAML
     rm out/.airpack/app/journal
     install_app
 }
+
+@test "--uninstall keeps an edit that has the bundle's size and time, and its --dry-run says so" {
+    install_app
+    touch -r out/etc/config before
+    put out/etc/config files/etc/CONFIG
+    touch -r before out/etc/config
+    run install_app --uninstall --dry-run
+    expect 0 "out/lib/library" "Would stay, as it was changed since the install: etc/config"
+    refute_output out/etc/config
+    install_app --uninstall
+    expect_equal "$(listing out)" etc/config
+}

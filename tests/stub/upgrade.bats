@@ -261,3 +261,38 @@ YAML
     expect_file runs "build patch last build patch last"
     expect_equal "$(find first second -mindepth 1)" ""
 }
+
+@test "a new hard link gets the bundle's content, though its file was edited or removed" {
+    mkdir linked && echo one >linked/a && echo two >linked/c
+    pack_linked() {
+        tar -cf linked.tar --sort=name --mtime=@1000000000 -C linked .
+        bundle linked <<'YAML'
+name: linked
+artifacts: {files: {path: linked.tar, unpack: true, into: .}}
+steps: [{name: prune, run: 'rm -f "$PREFIX/c"'}]
+YAML
+    }
+    pack_linked
+    installer linked.run --prefix out
+    put out/a mine
+    ln linked/a linked/b && ln linked/c linked/d
+    pack_linked
+    installer linked.run --prefix out
+    expect_equal "$(cat out/{a,b,d} | xargs)" "mine one two"
+}
+
+@test "a journal of several pieces serves upgrades, and stays in proportion" {
+    local deep version first
+    deep=many/$(printf %0250d/%0250d 1 2)
+    mkdir -p "$deep"
+    for version in 1 2 3 4; do
+        seq "$version" $((version + 1999)) | split -l 1 -a 3 - "$deep/"
+        bundle many <<<'{name: many, artifacts: {many: {path: many, into: many}}}'
+        installer many.run --prefix out
+        : "${first:=$(stat -c %s out/.airpack/many/journal)}"
+    done
+    ((first > 1 << 20 && $(stat -c %s out/.airpack/many/journal) < 6 * first))
+    diff -r many out/many
+    installer many.run --prefix out --uninstall
+    [[ ! -e out ]]
+}
