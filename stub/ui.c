@@ -9,6 +9,10 @@
 
 #include "core/progress.h"
 
+enum {
+    ITEMS_SHOWN = 20
+};
+
 static struct {
     bool quiet, json, status_drawn;
 } ui;
@@ -108,6 +112,33 @@ void ui_emit(const struct value *event)
     value_to_json(event, false, &line);
     puts(line.data);
     fflush(stdout);
+}
+
+void ui_emit_problem(const char *event_name, const char *what, const char *fix)
+{
+    AUTO_ARENA struct arena arena = {0};
+    struct value *event = ui_event(&arena, event_name);
+    value_set_text(&arena, event, "what", what);
+    value_set_text(&arena, event, "fix", fix);
+    ui_emit(event);
+}
+
+void ui_warn_with_fix(const char *what, const char *fix)
+{
+    AUTO_ARENA struct arena arena = {0};
+    strings lines = strings_split(&arena, arena_format(&arena, "%s\n%s", what, fix), "\n");
+    ui_emit_problem("warning", what, fix);
+    ui_warn("%s", strings_join(&arena, &lines, "\n         "));
+}
+
+const char *ui_some_of(struct arena *arena, const strings *list)
+{
+    strings shown = *list;
+    shown.count = MIN_OF(list->count, ITEMS_SHOWN);
+    const char *lines = arena_format(arena, "\n  %s", strings_join(arena, &shown, "\n  "));
+    return shown.count == list->count
+               ? lines
+               : arena_format(arena, "%s\n  and %zu more", lines, list->count - shown.count);
 }
 
 bool ui_can_ask(void)

@@ -18,6 +18,10 @@ bool ui_status(const char *line);
 /* A map {event: name}, to fill and then to emit; only --json prints it. */
 struct value *ui_event(struct arena *arena, const char *name);
 void ui_emit(const struct value *event);
+void ui_emit_problem(const char *event_name, const char *what, const char *fix);
+void ui_warn_with_fix(const char *what, const char *fix); /* as text and as an event */
+/* For a message: the first few, each after a line break, and how many more there are. */
+const char *ui_some_of(struct arena *arena, const strings *list);
 
 /* Whether a person is there to answer. */
 bool ui_can_ask(void);

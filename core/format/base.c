@@ -173,7 +173,8 @@ const char *base_title(struct arena *arena, const struct value *identity)
     return arena_copy(arena, title.data);
 }
 
-bool base_is_own_bundle(const struct bundle *update)
+/* Whether an update holds blocks that mend a copy of its own bundle. */
+static bool is_repair(const struct bundle *update)
 {
     return text_equal(value_text(needed_base(update), "id"), digest_hex(&update->header.index_digest).text);
 }
@@ -184,7 +185,7 @@ const char *base_describe_need(struct arena *arena, const struct bundle *update)
     size_t held = 0;
     for (size_t i = 0; i < count; i++)
         held += update->layout.parts[i] != LAYOUT_ABSENT;
-    bool repair = base_is_own_bundle(update);
+    bool repair = is_repair(update);
     return arena_format(arena, "is %s: it holds %zu of %zu block%s, and needs %s%s for the rest.",
                         repair ? "a repair" : "an update", held, count, text_plural(count),
                         repair ? "the damaged copy of " : "", base_title(arena, needed_base(update)));

@@ -15,8 +15,6 @@ void base_mark_lacking(const blocks *wanted, const blocks *had, bool *lacking);
 struct value *base_identify(struct arena *arena, const struct bundle *bundle);
 /* "x.run (example 1.0, id 0123456789ab)" */
 const char *base_title(struct arena *arena, const struct value *identity);
-/* Whether an update holds blocks that mend a copy of its own bundle. */
-bool base_is_own_bundle(const struct bundle *update);
 /* A sentence on what an update holds and needs. */
 const char *base_describe_need(struct arena *arena, const struct bundle *update);
 

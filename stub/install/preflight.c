@@ -15,8 +15,7 @@
 #include "stub/ui.h"
 
 enum {
-    DEFAULT_MEMORY_PER_JOB = 512 << 20,
-    CONFLICTS_SHOWN = 10
+    DEFAULT_MEMORY_PER_JOB = 512 << 20
 };
 
 void preflight_add(struct install *install, const struct value *requirement, const char *fix,
@@ -155,14 +154,12 @@ static void check_folders(struct install *install)
 
 static void check_conflicts(struct install *install)
 {
-    strings shown = install->placement.conflicts;
-    size_t count = shown.count;
-    shown.count = MIN_OF(count, CONFLICTS_SHOWN);
+    size_t count = install->placement.conflicts.count;
     if (count)
         preflight_add(install, NULL,
                       "Nothing is ever overwritten. Move them away, or choose another --prefix.",
-                      "%zu file%s in the way:\n%s%s", count, count == 1 ? " is" : "s are",
-                      strings_join(install->arena, &shown, "\n"), count > shown.count ? "\n..." : "");
+                      "%zu file%s in the way:%s", count, count == 1 ? " is" : "s are",
+                      ui_some_of(install->arena, &install->placement.conflicts));
 }
 
 static void check_flags(struct install *install)
@@ -205,17 +202,11 @@ bool preflight_report(const struct install *install, struct error *err)
     AUTO_TEXT struct text list = {0};
     size_t count = 0;
     FOR_EACH (problem, &install->problems) {
-        struct value *event = ui_event(install->arena, problem->warning ? "warning" : "problem");
-        value_set_text(install->arena, event, "what", problem->what);
-        value_set_text(install->arena, event, "fix", problem->fix);
-        ui_emit(event);
         if (problem->warning) {
-            AUTO_TEXT struct text warning = {0};
-            add_indented(&warning, arena_format(install->arena, "%s\n%s", problem->what, problem->fix),
-                         "         ");
-            ui_warn("%s", warning.data);
+            ui_warn_with_fix(problem->what, problem->fix);
             continue;
         }
+        ui_emit_problem("problem", problem->what, problem->fix);
         text_addf(&list, "\n%3zu. ", ++count);
         add_indented(&list, problem->what, "       ");
         text_add(&list, "\n     Fix: ");

@@ -2,6 +2,7 @@
 #include "core/os/folder.h"
 #include "stub/install/implied.h"
 #include "stub/repack/repack.h"
+#include "stub/ui.h"
 
 bool repack_check_undisturbed(const struct repack *repack, struct error *err)
 {
@@ -75,7 +76,7 @@ bool repack_check_unclaimed(const struct repack *repack, struct error *err)
         return true;
     error_set(err, STATUS_ERROR,
               "it is not known whose these are in %s. They appeared while a step ran, but %s:%s",
-              install->prefix, why, repack_some_of(repack->arena, &search.found));
+              install->prefix, why, ui_some_of(repack->arena, &search.found));
     return fail_hint(err, "If they are yours, touch them and try again. Otherwise install into an empty "
                           "folder, and repack that.");
 }

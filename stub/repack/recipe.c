@@ -3,6 +3,7 @@
 #include "stub/host/facts.h"
 #include "stub/repack/builder.h"
 #include "stub/repack/repack.h"
+#include "stub/ui.h"
 
 /* Without what the install adds for conda environments, since each host's install adds that again. */
 static const struct value *as_written(const struct repack *repack, const struct step *step)
@@ -86,7 +87,7 @@ static void add_warning(const struct repack *repack, struct value *warnings, con
 {
     const char *fix =
         arena_format(repack->arena, "If every host needs that, repack with --each-host %s.", step);
-    repack_warn(repack, fix, "%s", what);
+    ui_warn_with_fix(what, fix);
     struct value *warning = value_append(warnings, value_new_map(repack->arena));
     value_set_text(repack->arena, warning, "what", what);
     value_set_text(repack->arena, warning, "fix", fix);

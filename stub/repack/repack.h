@@ -20,11 +20,6 @@ struct repack {
     VECTOR(struct remnant) remnants;
 };
 
-/* Prints a warning, and emits it for --json. */
-void repack_warn(const struct repack *repack, const char *fix, const char *format, ...) PRINTF_LIKE(3);
-/* The first few, one a line. */
-const char *repack_some_of(struct arena *arena, const strings *list);
-
 /* By the manifest or by --each-host. False for NULL. */
 bool repack_runs_on_each_host(const struct repack *repack, const struct step *step);
 bool repack_has_build_steps(const struct repack *repack);

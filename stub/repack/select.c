@@ -8,6 +8,7 @@
 #include "stub/install/implied.h"
 #include "stub/repack/repack.h"
 #include "stub/state/bytecode.h"
+#include "stub/ui.h"
 
 /* A path that has other names. */
 struct linked {
@@ -276,18 +277,23 @@ static bool report(const struct selection *selection, struct error *err)
     if (selection->faults.count) {
         error_set(err, STATUS_DAMAGED, "%s in %s is not as it was installed, so it is not repacked:%s",
                   selection->install->session->title, selection->install->prefix,
-                  repack_some_of(repack->arena, &selection->faults));
+                  ui_some_of(repack->arena, &selection->faults));
         return fail_hint(err, "Put these back as they were, or uninstall it and install it again.");
     }
     if (selection->mixed.count)
-        repack_warn(repack, "Try the bundle on one host first.",
-                    "A step for each host wrote these, and a later step changed them. They travel as they "
-                    "are now, and the first step runs again over them:%s",
-                    repack_some_of(repack->arena, &selection->mixed));
+        ui_warn_with_fix(
+            arena_format(
+                repack->arena,
+                "A step for each host wrote these, and a later step changed them. They travel as they "
+                "are now, and the first step runs again over them:%s",
+                ui_some_of(repack->arena, &selection->mixed)),
+            "Try the bundle on one host first.");
     if (selection->special.count)
-        repack_warn(repack, "Make them in a step for each host: --each-host STEP.",
-                    "A bundle holds no set-user-ID or set-group-ID bits, pipes, sockets or devices:%s",
-                    repack_some_of(repack->arena, &selection->special));
+        ui_warn_with_fix(
+            arena_format(repack->arena,
+                         "A bundle holds no set-user-ID or set-group-ID bits, pipes, sockets or devices:%s",
+                         ui_some_of(repack->arena, &selection->special)),
+            "Make them in a step for each host: --each-host STEP.");
     return true;
 }
 

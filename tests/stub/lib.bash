@@ -28,6 +28,12 @@ start_app() {
     INSTALLER=$!
 }
 
+# The same, until a step has made the file `waiting`.
+start_and_wait() {
+    start_app
+    wait_for test -e waiting
+}
+
 # Sets status and output, as `run` does, once that install has ended.
 wait_for_app() {
     local code=0

@@ -32,11 +32,6 @@ teardown() {
     touch go
 }
 
-start_and_wait() {
-    start_app
-    wait_for test -e waiting
-}
-
 fail_once() {
     put script false
     run install_app

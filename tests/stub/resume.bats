@@ -51,11 +51,6 @@ teardown() {
     touch go
 }
 
-start_and_wait() {
-    start_app
-    wait_for test -e waiting
-}
-
 expect_children_ended() {
     local pid
     while read -r pid; do
