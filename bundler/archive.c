@@ -63,6 +63,7 @@ static la_int64_t seek_input(struct archive *archive, void *context, la_int64_t 
 static bool refuse_archive(struct archive *archive, struct error *err)
 {
     const char *cause = archive_error_string(archive);
+    memory_check_errno(); /* libarchive often reports that as damage */
     return fail(err, "it is damaged, or no tar or zip archive (%s)", cause ? cause : "no cause given");
 }
 

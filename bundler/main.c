@@ -1,10 +1,8 @@
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 #include "bundler/command/command.h"
+#include "bundler/libraries.h"
 
 /* clang-format off */
 static const struct command *const commands[] = {
@@ -97,11 +95,6 @@ static bool run(int argc, char **argv, struct error *err)
 
 int main(int argc, char **argv)
 {
-    /* libarchive reads names through the locale and zip times through the zone; neither may change a bundle.
-     */
-    setlocale(LC_CTYPE, "C.UTF-8");
-    setenv("TZ", "UTC0", 1);
-    tzset();
     /* A limit on file size then shows as an error from write. */
     signal(SIGXFSZ, SIG_IGN);
 
@@ -110,7 +103,7 @@ int main(int argc, char **argv)
         return STATUS_ERROR;
     }
     AUTO_ERROR struct error err = {0};
-    bool done = run(argc, argv, &err) &&
+    bool done = libraries_start(&err) && run(argc, argv, &err) &&
                 ((fflush(stdout) == 0 && !ferror(stdout)) || fail_errno(&err, "cannot write the output"));
     return done ? STATUS_DONE : error_report(&err, "airpack");
 }

@@ -142,7 +142,7 @@ static bool open_at(struct store *store, const char *root, struct error *err)
 {
     if (!folder_make(root, err))
         return false;
-    AUTO_FREE char *absolute = realpath(root, NULL);
+    AUTO_FREE char *absolute = file_real_path(root);
     if (!absolute)
         return fail_errno(err, "cannot find %s", root);
     store->root = arena_copy(store->arena, absolute);

@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -27,6 +28,12 @@ void *memory_required(void *memory)
         _exit(STATUS_ERROR);
     }
     return memory;
+}
+
+void memory_check_errno(void)
+{
+    if (errno == ENOMEM)
+        memory_required(NULL);
 }
 
 static size_t total_size(size_t count, size_t size)

@@ -18,6 +18,8 @@ void *memory_alloc(size_t count, size_t size) NEVER_NULL; /* zeroed */
 void *memory_resize(void *memory, size_t count, size_t size) NEVER_NULL;
 /* For what a library allocated: ends the process if it is NULL. */
 void *memory_required(void *memory) NEVER_NULL;
+/* After a call that can fail for other reasons too: ends the process if errno blames the memory. */
+void memory_check_errno(void);
 void memory_free_variable(void *address_of_pointer);
 
 /* Owns many allocations that end together. Starts as {0}, must not be copied, and is safe among threads. */

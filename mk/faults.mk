@@ -1,5 +1,5 @@
 # Both programs once more, with tests/faults/inject.c between them and the C library.
-FAULT_FLAGS = $(shell sed -n 's/^WRAP.\([a-z]*\),.*/-Wl,--wrap=\1/p' tests/faults/inject.c)
+FAULT_FLAGS = $(shell sed -nE 's/^(WRAP|SPARE).([a-z_]*),.*/-Wl,--wrap=\2/p' tests/faults/inject.c)
 FAULT_OBJECTS := $(call host_objects,$(CORE_SOURCES) tests/faults/inject.c)
 
 .PHONY: test-faults

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/os/file.h"
 #include "core/path.h"
 
 const char *session_quote(const struct session *session, const char *word)
@@ -41,6 +42,8 @@ static const char *with_home(const struct session *session, const char *path)
 const char *session_absolute(const struct session *session, const char *path)
 {
     AUTO_FREE char *current = get_current_dir_name();
+    if (!current)
+        memory_check_errno();
     const char *whole = session_join(session, current ? current : "/proc/self/cwd", with_home(session, path));
     strings names = strings_split(session->arena, whole, "/");
     const char *result = "/";
@@ -49,7 +52,7 @@ const char *session_absolute(const struct session *session, const char *path)
             result = session_join(session, result, *name);
             continue;
         }
-        AUTO_FREE char *real = realpath(result, NULL);
+        AUTO_FREE char *real = file_real_path(result);
         AUTO_FREE char *above = path_folder(real ? real : result);
         result = arena_copy(session->arena, above);
     }

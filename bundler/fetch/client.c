@@ -41,9 +41,6 @@ bool client_open(struct client *client, struct arena *arena, struct error *err)
         !number_setting("AIRPACK_RETRY_SECONDS", 0, 3600, &client->retry_seconds, err))
         return false;
     client->connections = (unsigned)connections;
-    CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (code != CURLE_OK)
-        return fail(err, "cannot start libcurl: %s", curl_easy_strerror(code));
     client->multi = memory_required(curl_multi_init());
     /* Servers limit the rate of each connection, so HTTP/2 must not put all files on one. */
     curl_multi_setopt(client->multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
@@ -59,7 +56,6 @@ void client_close(struct client *client)
         curl_easy_cleanup(client->running[i]->easy);
     }
     curl_multi_cleanup(client->multi);
-    curl_global_cleanup();
     *client = (struct client){0};
 }
 

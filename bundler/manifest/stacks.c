@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/os/file.h"
 #include "core/os/folder.h"
 #include "core/path.h"
 #include "core/text.h"
@@ -13,10 +14,10 @@ static const char ENDING[] = ".yaml";
 static const char *stacks_folder(struct arena *arena)
 {
     static const char *const places[] = {"../share/airpack/manifests", "manifests"};
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *program = file_real_path("/proc/self/exe");
     for (size_t i = 0; program && i < COUNT_OF(places); i++) {
         AUTO_FREE char *home = path_folder(program);
-        AUTO_FREE char *folder = realpath(arena_format(arena, "%s/%s", home, places[i]), NULL);
+        AUTO_FREE char *folder = file_real_path(arena_format(arena, "%s/%s", home, places[i]));
         if (folder)
             return arena_copy(arena, folder);
     }

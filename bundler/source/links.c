@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/os/file.h"
 #include "core/path.h"
 
 /* Resolves ".." by the letter. */
@@ -38,7 +39,7 @@ static bool stays_in_bundle(const struct build *build, const struct source *sour
 
 static bool lies_in(const char *real, const char *folder)
 {
-    AUTO_FREE char *top = realpath(folder, NULL);
+    AUTO_FREE char *top = file_real_path(folder);
     return top && !text_equal(top, "/") && path_is_within(real, top);
 }
 
@@ -52,7 +53,7 @@ bool links_check(const struct build *build, const struct source *source, struct 
         if (!is_absolute && stays_in_bundle(build, source, &file->entry))
             continue;
         AUTO_FREE char *path = path_join(local->path, file->entry.path);
-        AUTO_FREE char *real = realpath(path, NULL);
+        AUTO_FREE char *real = file_real_path(path);
         if (real && (!is_absolute || lies_in(real, local->path) || lies_in(real, build->manifest.folder)))
             return fail(
                 err,

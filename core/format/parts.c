@@ -1,6 +1,7 @@
 #include "core/format/parts.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,21 +9,35 @@
 #include "core/os/folder.h"
 #include "core/path.h"
 
+#define PART_NAME "%s.%03zu"
+
 enum {
     MOST_HELD_OPEN = 16 /* later parts are opened for each block: a process may have only 1,024 files open */
 };
 
 const char *parts_path(struct arena *arena, const char *head, size_t part)
 {
-    return part ? arena_format(arena, "%s.%03zu", head, part) : head;
+    return part ? arena_format(arena, PART_NAME, head, part) : head;
 }
 
-bool parts_read_header(const char *path, struct header *header)
+static bool read_part_header(const char *path, struct header *header)
 {
     AUTO_ERROR struct error ignored = {0};
     AUTO_CLOSE int fd = -1;
     uint64_t size = 0;
     return file_open_regular(path, &fd, &size, &ignored) && header_read(fd, 0, header) && header->part;
+}
+
+void parts_list_after(struct arena *arena, const char *head, size_t last, strings *paths)
+{
+    size_t size = strlen(head) + sizeof(".999");
+    AUTO_FREE char *path = memory_alloc(size, 1);
+    for (size_t part = last + 1; part <= INDEX_MAX_PARTS; part++) {
+        struct header header;
+        snprintf(path, size, PART_NAME, head, part);
+        if (file_exists(path) && read_part_header(path, &header))
+            vector_push(arena, paths, arena_copy(arena, path));
+    }
 }
 
 /* One name of the head file. Its folder is listed only when needed, and only once. */
@@ -39,7 +54,7 @@ struct finder {
 
 static const char *real_path_of(struct arena *arena, const char *path)
 {
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = file_real_path(path);
     return real ? arena_copy(arena, real) : path;
 }
 
@@ -73,7 +88,7 @@ static const char *find_alike(struct arena *arena, struct neighbourhood *place, 
             continue;
         AUTO_FREE char *path = path_join(folder, *name);
         struct header header;
-        if (!owner || (parts_read_header(path, &header) && header_same_bundle(&header, owner)))
+        if (!owner || (read_part_header(path, &header) && header_same_bundle(&header, owner)))
             return arena_copy(arena, path);
     }
     return NULL;

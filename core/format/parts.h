@@ -9,8 +9,8 @@
 
 /* `head` for part 0, else `head`.001 and so on. */
 const char *parts_path(struct arena *arena, const char *head, size_t part);
-/* False unless that file starts with the intact header of a part. */
-MUST_CHECK bool parts_read_header(const char *path, struct header *header);
+/* Adds the files that are named as parts of `head` past number `last`, and start with a part's header. */
+void parts_list_after(struct arena *arena, const char *head, size_t last, strings *paths);
 
 /* Finds `head` + `suffix`: also beside the file that `head` links to, and with the case and punctuation that
  * a FAT or ISO 9660 disk has made of it. Where there is none, gives the plain name. */

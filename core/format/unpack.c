@@ -66,8 +66,8 @@ static bool make_folder(const char *root, const char *path, bool *made, struct e
         return true;
     if (!folder_exists(path))
         return fail(err, "cannot make the folder %s: a file is in the way", path);
-    AUTO_FREE char *real_root = realpath(root, NULL);
-    AUTO_FREE char *real_path = realpath(path, NULL);
+    AUTO_FREE char *real_root = file_real_path(root);
+    AUTO_FREE char *real_path = file_real_path(path);
     if (!real_root || !real_path || !path_is_within(real_path, real_root))
         return fail(err, "cannot use %s as a folder: it is a link that leads out of %s", path, root);
     return true;

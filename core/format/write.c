@@ -206,12 +206,7 @@ bool write_commit(struct written *written, struct error *err)
     strings stale = {0};
     if (!is_signed && file_exists(signature) && list_changes(written))
         vector_push(arena, &stale, signature);
-    for (size_t part = written->part_count + 1; part <= INDEX_MAX_PARTS; part++) {
-        const char *part_path = parts_path(arena, path, part);
-        struct header header;
-        if (parts_read_header(part_path, &header))
-            vector_push(arena, &stale, part_path);
-    }
+    parts_list_after(arena, path, written->part_count, &stale);
     if (!write_commit_only(written, err))
         return false;
     FOR_EACH (leftover, &stale)

@@ -123,6 +123,14 @@ bool file_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+char *file_real_path(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        memory_check_errno();
+    return real;
+}
+
 bool file_remove(const char *path, struct error *err)
 {
     return unlink(path) == 0 || errno == ENOENT || fail_errno(err, "cannot remove %s", path);

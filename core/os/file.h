@@ -31,7 +31,9 @@ MUST_CHECK bool file_reserve(int fd, const char *path, uint64_t size, struct err
 /* Adds the content to `content`; refuses more than `limit` bytes. Works in /proc and on pipes too. */
 MUST_CHECK bool file_read_all(const char *path, size_t limit, struct text *content, struct error *err);
 
-bool file_exists(const char *path);                               /* a dangling link exists */
+bool file_exists(const char *path); /* a dangling link exists */
+/* Absolute, with all links followed; the caller frees it. NULL, with errno set, where it leads nowhere. */
+char *file_real_path(const char *path);
 MUST_CHECK bool file_remove(const char *path, struct error *err); /* a missing file is no error */
 MUST_CHECK bool file_rename(const char *from, const char *to, struct error *err);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/os/file.h"
 #include "core/os/folder.h"
 #include "core/path.h"
 #include "stub/install/implied.h"
@@ -116,8 +117,8 @@ char *placement_path(const struct install *install, const char *folder, const ch
 
 static bool add_alias(struct install *install, const char *link)
 {
-    AUTO_FREE char *root = realpath(install->prefix, NULL);
-    AUTO_FREE char *folder = realpath(session_join(install->session, install->prefix, link), NULL);
+    AUTO_FREE char *root = file_real_path(install->prefix);
+    AUTO_FREE char *folder = file_real_path(session_join(install->session, install->prefix, link));
     if (!root || !folder || !path_is_within(folder, root) || !folder_exists(folder))
         return false;
     const char *below = folder + strlen(root);

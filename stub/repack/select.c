@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/os/file.h"
 #include "core/os/folder.h"
 #include "core/path.h"
 #include "stub/install/implied.h"
@@ -83,8 +84,8 @@ static struct row *row_of(const struct install *install, const struct item *item
         return row;
     AUTO_FREE char *whole = path_join(install->prefix, path);
     AUTO_FREE char *folder = path_folder(whole);
-    AUTO_FREE char *root = realpath(install->prefix, NULL);
-    AUTO_FREE char *real_folder = realpath(folder, NULL);
+    AUTO_FREE char *root = file_real_path(install->prefix);
+    AUTO_FREE char *real_folder = file_real_path(folder);
     if (!root || !real_folder || !path_is_within(real_folder, root))
         return NULL;
     AUTO_FREE char *real = path_join(real_folder, path_name(path));

@@ -43,19 +43,18 @@ each_fault() {
 
 strike() {
     struck_status=0
-    # A program that ends for lack of memory does not free what it has.
-    env "$FAULT" FAULT_MARK="$PWD/mark" LSAN_OPTIONS=detect_leaks=0 "$@" >said 2>&1 || struck_status=$?
-    ((struck_status == 0)) || { ((struck_status <= 4)) && grep -qiE "$MESSAGE" said; } || fail "status $struck_status"
+    env "$FAULT" FAULT_MARK="$PWD/mark" "$@" >said 2>&1 || struck_status=$?
+    ((struck_status == 0)) || { ((struck_status == 1)) && grep -qiE "$MESSAGE" said; } || fail "status $struck_status"
 }
 
 attempt_build() {
-    local build=(build run/m.yaml -o run/m.run --cache run/store --level 1 -j 1)
+    local command=(build run/m.yaml -o run/m.run --cache run/store --level 1 -j 1)
     cp "$FIXTURES/m.yaml" run
     echo old >run/m.run
-    strike faulty-airpack "${build[@]}" || return
+    strike faulty-airpack "${command[@]}" || return
     if ((struck_status)); then
         [[ $(head -c 4 run/m.run) == old && ! -e run/m.lock ]] || fail "the failed build changed its files" || return
-        airpack "${build[@]}" >>said 2>&1 || return
+        airpack "${command[@]}" >>said 2>&1 || return
     fi
     cmp run/m.run "$FIXTURES/m.run" && cmp run/m.lock "$FIXTURES/m.lock" && cmp run/m.run.sha256 "$FIXTURES/m.run.sha256" &&
         expect_equal "$(find run -name '*.partial')" ""
@@ -68,11 +67,16 @@ attempt_install() {
         diff -r --no-dereference run/prefix/lib "$FIXTURES/tree" && [[ -s run/prefix/activate ]]
 }
 
+need_own_malloc() {
+    [[ $BUILD != */sanitize ]] || skip "the sanitizers replace malloc themselves"
+}
+
 @test "a build bears a failure of any write or rename" {
     each_fault FAULT_DISK 1 "no space left" attempt_build
 }
 
 @test "a build bears a failure of any allocation" {
+    need_own_malloc
     each_fault FAULT_MEMORY 149 "memory" attempt_build
 }
 
@@ -81,5 +85,6 @@ attempt_install() {
 }
 
 @test "an install bears a failure of any allocation" {
+    need_own_malloc
     each_fault FAULT_MEMORY 149 "memory" attempt_install
 }

@@ -1,7 +1,7 @@
 /* Linked into faulty-airpack and faulty-stub, to make one call fail.
  *
  *   FAULT_DISK=N     the Nth call that changes the disk fails with ENOSPC
- *   FAULT_MEMORY=N   the Nth allocation that the program's own code asks for fails
+ *   FAULT_MEMORY=N   the Nth allocation fails, whether the program or a library asks for it
  *   FAULT_MARK=FILE  is created when that happens
  */
 #include <errno.h>
@@ -24,11 +24,19 @@ struct fault {
 static struct fault disk = {"FAULT_DISK", ENOSPC, 0};
 static struct fault memory = {"FAULT_MEMORY", ENOMEM, 0};
 
+static const char *mark;
+static _Thread_local bool spared;
+
+/* Runs after the libraries' constructors, whose failures no program can hear of. */
+__attribute__((constructor)) static void arm(void)
+{
+    mark = getenv("FAULT_MARK");
+}
+
 static bool strikes(struct fault *fault)
 {
-    const char *turn = getenv(fault->variable);
-    const char *mark = getenv("FAULT_MARK");
-    if (!turn || !mark || ++fault->count != strtol(turn, NULL, 10))
+    const char *turn = mark && !spared ? getenv(fault->variable) : NULL;
+    if (!turn || ++fault->count != strtol(turn, NULL, 10))
         return false;
     close(creat(mark, 0666));
     errno = fault->error;
@@ -37,30 +45,59 @@ static bool strikes(struct fault *fault)
 
 /* The linker's --wrap dictates these names. mk/faults.mk reads the list from here. */
 /* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
-#define WRAP(name, fault, type, failure, parameters, arguments)                                              \
+#define WRAP(name, condition, type, failure, parameters, arguments)                                          \
     type __real_##name parameters;                                                                           \
     type __wrap_##name parameters;                                                                           \
     type __wrap_##name parameters                                                                            \
     {                                                                                                        \
-        return strikes(fault) ? (failure) : __real_##name arguments;                                         \
+        return (condition) && strikes(&disk) ? (failure) : __real_##name arguments;                          \
+    }
+
+/* These crash when one of their own allocations fails. The real stub has musl's getpwuid, not this one. */
+#define SPARE(name, type, parameters, arguments)                                                             \
+    type __real_##name parameters;                                                                           \
+    type __wrap_##name parameters;                                                                           \
+    type __wrap_##name parameters                                                                            \
+    {                                                                                                        \
+        spared = true;                                                                                       \
+        type result = __real_##name arguments;                                                               \
+        spared = false;                                                                                      \
+        return result;                                                                                       \
     }
 
 /* clang-format off */
-WRAP(write, &disk, ssize_t, -1, (int fd, const void *bytes, size_t size), (fd, bytes, size))
-WRAP(pwrite, &disk, ssize_t, -1, (int fd, const void *bytes, size_t size, off_t at), (fd, bytes, size, at))
-WRAP(fallocate, &disk, int, -1, (int fd, int mode, off_t at, off_t size), (fd, mode, at, size))
-WRAP(ftruncate, &disk, int, -1, (int fd, off_t size), (fd, size))
-WRAP(fsync, &disk, int, -1, (int fd), (fd))
-WRAP(fdatasync, &disk, int, -1, (int fd), (fd))
-WRAP(rename, &disk, int, -1, (const char *from, const char *to), (from, to))
-WRAP(link, &disk, int, -1, (const char *from, const char *to), (from, to))
-WRAP(symlink, &disk, int, -1, (const char *target, const char *path), (target, path))
-WRAP(mkdir, &disk, int, -1, (const char *path, mode_t mode), (path, mode))
-WRAP(malloc, &memory, void *, NULL, (size_t size), (size))
-WRAP(calloc, &memory, void *, NULL, (size_t count, size_t size), (count, size))
-WRAP(realloc, &memory, void *, NULL, (void *old, size_t size), (old, size))
-WRAP(strndup, &memory, char *, NULL, (const char *text, size_t size), (text, size))
-WRAP(realpath, &memory, char *, NULL, (const char *path, char *out), (path, out))
-WRAP(vasprintf, &memory, int, -1, (char **out, const char *format, va_list rest), (out, format, rest))
+SPARE(archive_read_new, void *, (void), ())
+SPARE(getpwuid, void *, (uid_t user), (user))
+WRAP(open, flags & O_CREAT, int, -1, (const char *path, int flags, mode_t mode), (path, flags, mode))
+WRAP(mkostemp, true, int, -1, (char *pattern, int flags), (pattern, flags))
+WRAP(write, true, ssize_t, -1, (int fd, const void *bytes, size_t size), (fd, bytes, size))
+WRAP(pwrite, true, ssize_t, -1, (int fd, const void *bytes, size_t size, off_t at), (fd, bytes, size, at))
+WRAP(fallocate, true, int, -1, (int fd, int mode, off_t at, off_t size), (fd, mode, at, size))
+WRAP(ftruncate, true, int, -1, (int fd, off_t size), (fd, size))
+WRAP(fsync, true, int, -1, (int fd), (fd))
+WRAP(fdatasync, true, int, -1, (int fd), (fd))
+WRAP(rename, true, int, -1, (const char *from, const char *to), (from, to))
+WRAP(link, true, int, -1, (const char *from, const char *to), (from, to))
+WRAP(symlink, true, int, -1, (const char *target, const char *path), (target, path))
+WRAP(mkdir, true, int, -1, (const char *path, mode_t mode), (path, mode))
+WRAP(mkdtemp, true, char *, NULL, (char *pattern), (pattern))
+WRAP(chmod, true, int, -1, (const char *path, mode_t mode), (path, mode))
+WRAP(fchmod, true, int, -1, (int fd, mode_t mode), (fd, mode))
+WRAP(futimens, true, int, -1, (int fd, const struct timespec *times), (fd, times))
+WRAP(utimensat, true, int, -1, (int fd, const char *path, const struct timespec *times, int flags), (fd, path, times, flags))
 /* clang-format on */
+
+/* A definition in the program serves its shared libraries too. A sanitizer needs that place for itself. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define REPLACE(name, parameters, arguments)                                                                 \
+    void *__libc_##name parameters;                                                                          \
+    void *name parameters                                                                                    \
+    {                                                                                                        \
+        return strikes(&memory) ? NULL : __libc_##name arguments;                                            \
+    }
+
+REPLACE(malloc, (size_t size), (size))
+REPLACE(calloc, (size_t nmemb, size_t size), (nmemb, size))
+REPLACE(realloc, (void *ptr, size_t size), (ptr, size))
+#endif
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */

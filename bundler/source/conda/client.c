@@ -8,6 +8,7 @@
 #include "bundler/fetch/url.h"
 #include "bundler/json.h"
 #include "bundler/process.h"
+#include "core/os/file.h"
 #include "core/os/folder.h"
 #include "core/path.h"
 #include "core/version.h"
@@ -53,7 +54,7 @@ static strings target_environment(const struct conda_client *client)
 static bool link_users_settings(struct arena *arena, const char *folder, struct error *err)
 {
     const char *given = getenv("CONDARC");
-    AUTO_FREE char *real = given ? realpath(given, NULL) : NULL;
+    AUTO_FREE char *real = given ? file_real_path(given) : NULL;
     strings names = {0};
     if (!real)
         return true;

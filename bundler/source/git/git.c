@@ -30,7 +30,7 @@ static bool find_url(struct build *build, const struct source *source, const cha
     if (!git_url_is_path(*url))
         return true;
     const char *path = manifest_local_path(build->arena, &build->manifest, *url);
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = file_real_path(path);
     if (!real)
         return fail_errno(err, "cannot read the repository %s", path);
     *url = arena_copy(build->arena, real);

@@ -7,6 +7,7 @@
 
 #include "bundler/fetch/url.h"
 #include "bundler/source/pip/requirement.h"
+#include "core/os/file.h"
 #include "core/path.h"
 
 enum {
@@ -224,9 +225,9 @@ static bool read_file(struct reading *reading, const char *path, const char *key
     AUTO_TEXT struct text content = {0};
     if (!reading->load(path, MAX_SIZE, &content, err))
         return false;
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = file_real_path(path);
     FOR_EACH (open, &reading->open) {
-        AUTO_FREE char *other = realpath(*open, NULL);
+        AUTO_FREE char *other = file_real_path(*open);
         if (real && text_equal(real, other))
             return fail(err, "%s includes itself", path);
     }
