@@ -12,7 +12,8 @@ setup_file() {
     enter_sandbox
     unset BUILD WERROR
     git clone -q "file://$ROOT" clone
-    make -s -C clone -j"$(nproc)" install PREFIX="$PWD/from-clone"
+    # shellcheck disable=SC2088 # as zsh passes it
+    make -s -C clone -j"$(nproc)" install HOME="$PWD" PREFIX='~/from-clone'
     make -s -C clone deb dist
     mv clone/build/airpack[-_]*.{deb,tar.gz} .
     rm -rf clone
@@ -50,12 +51,14 @@ does_main_job() {
 apt-get update -qq && apt-get install -qqy --no-install-recommends /tmp/airpack.deb man-db >/dev/null
 cd /tmp && airpack init tool && airpack build tool.yaml && ./tool.run && airpack list
 man airpack && man airpack-manifest && man airpack-fleet && man airpack-stacks
+for page in /usr/share/man/man?/airpack*; do MANWIDTH=80 man --warnings -l "$page" 2>&1 >/dev/null; done
 . /usr/share/bash-completion/completions/airpack
 COMP_WORDS=(airpack build --off) COMP_CWORD=2 && _airpack airpack --off build && echo "completed: ${COMPREPLY[*]}"
 COMP_WORDS=(airpack build tf-r) && _airpack airpack tf-r build && echo "completed: ${COMPREPLY[*]}"
 END
     expect 0 "Installed tool" "make offline installers" "The manifest" "on many hosts" "Shipped stacks" \
         "completed: --offline" "completed: tf-r1.3-centos6"
+    refute_output "table wider" "troff:"
 }
 
 @test "the README's two commands work in a fresh root" {
