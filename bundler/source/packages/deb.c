@@ -2,7 +2,6 @@
 #include "bundler/source/packages/deb.h"
 
 #include <solv/poolarch.h>
-#include <solv/repo_deb.h>
 #include <solv/solver.h>
 #include <string.h>
 
@@ -50,9 +49,7 @@ static void add_installed(const struct resolver *resolver, Repo *repo, const str
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (value_get(facts, fields[i][0]))
             text_addf(&control, "%s: %s\n", fields[i][1], value_text(facts, fields[i][0]));
-    FILE *stream = memory_required(fmemopen(control.data, control.size, "r"));
-    repo_add_debpackages(repo, stream, REPO_REUSE_REPODATA | REPO_NO_INTERNALIZE);
-    (void)fclose(stream);
+    deb_add_paragraphs(repo, &control);
 }
 
 /* apt takes the first of "gcc | c-compiler", and a real package before one that only provides the name.

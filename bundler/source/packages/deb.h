@@ -12,6 +12,10 @@ MUST_CHECK bool deb_load_repository(const struct resolver *resolver, const struc
                                     struct error *err);
 /* The first line of a field in a control file, or NULL. */
 const char *deb_field(struct arena *arena, const char *control, const char *name);
+/* Adds the packages that they describe, and empties the text. Call repo_internalize after the last. */
+void deb_add_paragraphs(Repo *repo, struct text *paragraphs);
+/* A repository_reader for a Packages file. */
+int deb_read_list(Repo *repo, FILE *list, int flags);
 
 /* Checks that the file is a package, and gives it the licence that its copyright file names first. */
 MUST_CHECK bool deb_examine(const struct resolver *resolver, struct pin *pin, struct error *err);

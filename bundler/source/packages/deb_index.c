@@ -90,9 +90,11 @@ bool deb_examine(const struct resolver *resolver, struct pin *pin, struct error 
         return false;
     if (pin->size > MAX_SEARCHED_SIZE)
         return true;
-    const char *copyright = read_member(
-        &arena, pin, "data.tar",
-        arena_format(&arena, "usr/share/doc/%s/copyright", deb_field(&arena, control, "Package")));
+    /* Many packages only link to another's folder. Their list of files tells so at no cost. */
+    const char *path =
+        arena_format(&arena, "usr/share/doc/%s/copyright", deb_field(&arena, control, "Package"));
+    const char *files = read_member(&arena, pin, "control.tar", "md5sums");
+    const char *copyright = !files || strstr(files, path) ? read_member(&arena, pin, "data.tar", path) : NULL;
     const char *license =
         deb_field(&arena, copyright, "Format") ? deb_field(&arena, copyright, "License") : NULL;
     if (license && *license)

@@ -1,6 +1,5 @@
 /* An apt repository: the signed Release holds the digests of the lists, which hold those of the packages. */
 #include <solv/repo.h>
-#include <solv/repo_deb.h>
 #include <string.h>
 #include <time.h>
 
@@ -19,18 +18,6 @@ struct release {
     const char *folder; /* "dists/SUITE/", or that of a flat repository */
     const char *text;   /* NULL if the repository has no Release */
 };
-
-const char *deb_field(struct arena *arena, const char *control, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *line = control; line && *line; line += strcspn(line, "\n"), line += *line != '\0') {
-        if (strncasecmp(line, name, length) == 0 && line[length] == ':') {
-            const char *value = line + length + 1 + strspn(line + length + 1, " \t");
-            return arena_copy_bytes(arena, value, strcspn(value, "\r\n"));
-        }
-    }
-    return NULL;
-}
 
 static struct pin pin_of(const struct release *release, const char *name)
 {
@@ -176,7 +163,7 @@ static bool load_list(const struct release *release, const char *folder, bool *f
         for (char *slash = flat; (slash = strchr(slash, '/'));)
             *slash = '_';
         carry(release, &pin, flat);
-        return repository_read(release->repo, &pin, repo_add_debpackages, 0, err);
+        return repository_read(release->repo, &pin, deb_read_list, 0, err);
     }
     if (*found)
         error_move(err, &first);

@@ -1,10 +1,18 @@
 #include "bundler/source/packages/repository.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <solv/solv_xfopen.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bundler/fetch/url.h"
+
+enum {
+    PIECE_SIZE = 128 << 10,
+    PIPE_SIZE = 1 << 20
+};
 
 Repo *repository_create(const struct resolver *resolver, const strings *mirrors)
 {
@@ -65,18 +73,62 @@ bool repository_fetch_signed(const struct resolver *resolver, struct pin *pin, s
     return repository_fetch(resolver, pin, err);
 }
 
+struct decompression {
+    FILE *from;
+    int to;
+    bool whole;
+};
+
+static void *decompress(void *context)
+{
+    struct decompression *work = context;
+    AUTO_ERROR struct error ignored = {0};
+    AUTO_FREE char *buffer = memory_resize(NULL, PIECE_SIZE, 1);
+    work->whole = true;
+    for (size_t size = PIECE_SIZE; work->whole && size == PIECE_SIZE;) {
+        size = fread(buffer, 1, PIECE_SIZE, work->from);
+        work->whole = !ferror(work->from) && file_write(work->to, "a pipe", buffer, size, &ignored);
+    }
+    file_close_variable(&work->to);
+    return NULL;
+}
+
+/* Decompressing takes longer than parsing, so it gets a thread of its own. */
+static bool parse_beside(struct decompression *work, Repo *repo, repository_reader *reader, int flags,
+                         struct error *err)
+{
+    int ends[2];
+    pthread_t thread;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_errno(err, "cannot make a pipe");
+    (void)fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
+    FILE *plain = memory_required(fdopen(ends[0], "r"));
+    work->to = ends[1];
+    errno = pthread_create(&thread, NULL, decompress, work);
+    bool parsed = !errno || fail_errno(err, "cannot start a thread");
+    if (parsed) {
+        parsed = reader(repo, plain, flags) == 0 || fail(err, "it is damaged: %s", pool_errstr(repo->pool));
+        while (!feof(plain) && !ferror(plain))
+            (void)getc(plain); /* the thread must not write to a closed pipe */
+        pthread_join(thread, NULL);
+    } else {
+        file_close_variable(&work->to);
+    }
+    (void)fclose(plain);
+    return parsed;
+}
+
 bool repository_read(Repo *repo, const struct pin *pin, repository_reader *reader, int flags,
                      struct error *err)
 {
     AUTO_CLOSE int fd = -1;
     if (!file_open(pin->path, O_RDONLY, 0, &fd, err))
         return false;
-    FILE *file = solv_xfopen_fd(pin->name, fd, "r");
-    if (!file)
+    struct decompression work = {.from = solv_xfopen_fd(pin->name, fd, "r")};
+    if (!work.from)
         return fail(err, "cannot read %s: this host's libsolv does not know its compression", pin->name);
     fd = -1;
-    bool parsed = reader(repo, file, flags) == 0, whole = !ferror(file);
-    whole = fclose(file) == 0 && whole;
-    return (parsed && whole) || fail(err, "%s is damaged: %s", pin->name,
-                                     parsed ? "it cannot be decompressed" : pool_errstr(repo->pool));
+    bool parsed = parse_beside(&work, repo, reader, flags, err), whole = fclose(work.from) == 0 && work.whole;
+    return (parsed && (whole || fail(err, "it is damaged: it cannot be decompressed"))) ||
+           fail_while(err, "%s", pin->name);
 }
