@@ -6,13 +6,18 @@
 #include "core/os/system.h"
 #include "core/progress.h"
 
+struct tally {
+    uint64_t done, total;
+    size_t without_size;
+};
+
 struct queue {
     struct transfer_context context;
-    struct transfer *transfers;
-    size_t count;
-    size_t first;  /* those before it are over */
+    VECTOR(struct transfer) transfers;
+    size_t next;                      /* those from here on have not begun */
+    VECTOR(struct transfer *) active; /* begun and not over */
     unsigned open; /* partial files; each stands for a connection, also while it waits to retry */
-    bool *over;
+    struct tally inactive;
     bool said_waiting;
     struct progress progress;
 };
@@ -38,9 +43,8 @@ static bool claim(struct queue *queue, struct transfer *transfer)
            job_take_from_store(job, context->store, context->arena, &job->key, context->err);
 }
 
-static bool advance(struct queue *queue, size_t index)
+static bool advance(struct queue *queue, struct transfer *transfer, bool *over)
 {
-    struct transfer *transfer = &queue->transfers[index];
     struct job *job = transfer->job;
     if (!job->done && transfer->partial.fd < 0) {
         if (queue->open >= queue->context.client.connections)
@@ -51,75 +55,97 @@ static bool advance(struct queue *queue, size_t index)
             return true;
     }
     struct mirror *mirror = job->done || job->problem ? NULL : mirrors_choose(&queue->context.mirrors, job);
-    if (!mirror) {
+    *over = !mirror;
+    if (*over) {
         partial_close(&transfer->partial);
         queue->open--;
-        queue->over[index] = true;
     } else if (system_seconds() >= mirror->not_before) {
         transfer_start(transfer, mirror);
     }
     return true;
 }
 
-/* Counts this run's bytes only, which keeps the rate true. The total is left open until every size is known.
- */
+/* Counts this run's bytes only, which keeps the rate true. */
+static void add_to_tally(struct tally *tally, const struct transfer *transfer)
+{
+    uint64_t size = transfer->job->downloaded ? transfer->total : transfer->partial.content.size;
+    tally->done += size - transfer->partial.inherited;
+    tally->total += MAX_OF(transfer->total, size) - transfer->partial.inherited;
+    tally->without_size += !transfer->total && !transfer->job->downloaded;
+}
+
+/* The total is left open until every size is known. */
 static void show_progress(struct queue *queue)
 {
-    uint64_t done = 0, total = 0;
-    bool sizes_known = true;
-    for (size_t i = 0; i < queue->count; i++) {
-        const struct transfer *transfer = &queue->transfers[i];
-        if (queue->over[i] && !transfer->job->downloaded)
-            continue;
-        uint64_t size = transfer->job->downloaded ? transfer->total : transfer->partial.content.size;
-        done += size - transfer->partial.inherited;
-        total += MAX_OF(transfer->total, size) - transfer->partial.inherited;
-        sizes_known &= transfer->total > 0 || queue->over[i];
+    struct tally tally = queue->inactive;
+    FOR_EACH (transfer, &queue->active)
+        add_to_tally(&tally, *transfer);
+    progress_set(&queue->progress, tally.done, tally.without_size ? 0 : tally.total);
+}
+
+static bool begin_next(struct queue *queue)
+{
+    if (queue->next == queue->transfers.count || queue->open >= queue->context.client.connections)
+        return false;
+    struct transfer *transfer = &queue->transfers.items[queue->next++];
+    queue->inactive.total -= transfer->total;
+    queue->inactive.without_size -= !transfer->total;
+    vector_push(queue->context.arena, &queue->active, transfer);
+    return true;
+}
+
+static bool advance_all(struct queue *queue)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->active.count || begin_next(queue); i++) {
+        struct transfer *transfer = queue->active.items[i];
+        bool over = false;
+        if (!transfer->running && !advance(queue, transfer, &over))
+            return false;
+        if (!over)
+            queue->active.items[kept++] = transfer;
+        else if (transfer->job->downloaded)
+            add_to_tally(&queue->inactive, transfer);
     }
-    progress_set(&queue->progress, done, sizes_known ? total : 0);
+    queue->active.count = kept;
+    return true;
 }
 
 static bool run(struct queue *queue)
 {
-    for (;;) {
-        for (size_t i = queue->first; i < queue->count; i++)
-            if (!queue->over[i] && !queue->transfers[i].running && !advance(queue, i))
-                return false;
-        while (queue->first < queue->count && queue->over[queue->first])
-            queue->first++;
-        if (queue->first == queue->count)
+    while (advance_all(queue)) {
+        if (!queue->active.count)
             return true;
         if (!client_work(&queue->context.client, queue->context.err) || queue->context.failed)
             return false;
         show_progress(queue);
     }
+    return false;
 }
 
 bool download_all(const struct fetcher *fetcher, struct arena *arena, struct job *const *jobs, size_t count,
                   struct error *err)
 {
-    struct queue queue = {
-        .context = {.arena = arena, .store = fetcher->store, .err = err},
-        .transfers = arena_alloc(arena, count, sizeof *queue.transfers),
-        .over = arena_alloc(arena, count, sizeof *queue.over),
-        .count = count,
-    };
+    struct queue queue = {.context = {.arena = arena, .store = fetcher->store, .err = err}};
     if (!client_open(&queue.context.client, arena, err))
         return false;
     queue.context.mirrors =
         (struct mirrors){.arena = arena, .retry_seconds = queue.context.client.retry_seconds};
     for (size_t i = 0; i < count; i++) {
         job_find_mirrors(jobs[i], fetcher, arena);
-        queue.transfers[i] = (struct transfer){
-            .context = &queue.context, .job = jobs[i], .partial.fd = -1, .total = jobs[i]->pin->size};
+        vector_push(
+            arena, &queue.transfers,
+            (struct transfer){
+                .context = &queue.context, .job = jobs[i], .partial.fd = -1, .total = jobs[i]->pin->size});
+        add_to_tally(&queue.inactive, &queue.transfers.items[i]);
     }
 
     progress_start(&queue.progress, "Downloading", 0);
     bool succeeded = run(&queue);
     progress_clear(&queue.progress);
     client_close(&queue.context.client);
-    for (size_t i = 0; i < count; i++)
-        partial_close(&queue.transfers[i].partial);
+    FOR_EACH (transfer, &queue.transfers)
+        partial_close(&transfer->partial);
     if (succeeded)
         return true;
     error_add_context(err, "cannot download into the store");

@@ -35,12 +35,15 @@ static bool search_store(struct batch *batch, struct error *err)
     return pool_run(&work, err);
 }
 
-static const struct job *with_key(const job_selection *selection, const struct digest *key)
+static void note_twins(struct batch *batch)
 {
-    FOR_EACH (job, selection)
-        if (digest_equal(&(*job)->key, key))
-            return *job;
-    return NULL;
+    struct value *firsts = value_new_map(batch->arena);
+    FOR_EACH (job, &batch->jobs) {
+        struct phrase key = digest_hex(&job->key);
+        if (!value_get(firsts, key.text))
+            value_set_number(batch->arena, firsts, key.text, (uint64_t)(job - batch->jobs.items));
+        job->first_twin = &batch->jobs.items[value_number(firsts, key.text)];
+    }
 }
 
 /* Of the jobs that want one file, one goes first. The others then find it in the store, or try their URLs. */
@@ -48,21 +51,24 @@ static job_selection next_round(struct batch *batch)
 {
     job_selection round = {0};
     FOR_EACH (job, &batch->jobs) {
-        if (job->done || job->tried || job->problem || with_key(&round, &job->key))
+        if (job == job->first_twin)
+            job->twin_in_round = NULL;
+        if (job->done || job->tried || job->problem || job->first_twin->twin_in_round)
             continue;
         job->tried = true;
+        job->first_twin->twin_in_round = job;
         vector_push(batch->arena, &round, job);
     }
     return round;
 }
 
 /* An unpinned URL that is wanted twice gives both the same bytes, even if the server's file changes. */
-static bool share_unpinned(struct batch *batch, const job_selection *round, struct error *err)
+static bool share_unpinned(struct batch *batch, struct error *err)
 {
     FOR_EACH (job, &batch->jobs) {
-        const struct job *first = job->done || job->pin->pinned ? NULL : with_key(round, &job->key);
-        if (first && first->done &&
-            !job_take_from_store(job, batch->fetcher->store, batch->arena, &first->pin->sha256, err))
+        const struct job *tried = job->done || job->pin->pinned ? NULL : job->first_twin->twin_in_round;
+        if (tried && tried->done &&
+            !job_take_from_store(job, batch->fetcher->store, batch->arena, &tried->pin->sha256, err))
             return false;
     }
     return true;
@@ -75,7 +81,7 @@ static bool gather(struct batch *batch, struct error *err)
         if (round.count == 0 || batch->fetcher->offline)
             return true;
         if (!download_all(batch->fetcher, batch->arena, round.items, round.count, err) ||
-            !share_unpinned(batch, &round, err))
+            !share_unpinned(batch, err))
             return false;
     }
     return false;
@@ -86,7 +92,8 @@ bool fetch_pins(struct fetcher *fetcher, struct pin *const *wanted, size_t count
     AUTO_ARENA struct arena arena = {0};
     struct batch batch = {.fetcher = fetcher, .arena = &arena};
     for (size_t i = 0; i < count; i++)
-        vector_push(&arena, &batch.jobs, job_for(&arena, wanted[i]));
+        vector_push(&arena, &batch.jobs, job_for(wanted[i]));
+    note_twins(&batch);
     double started = system_seconds();
     if (!gather(&batch, err))
         return false;

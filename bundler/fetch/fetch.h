@@ -8,9 +8,9 @@
 struct fetcher {
     struct arena *arena;
     struct store *store;
-    bool offline;    /* use only the store */
-    strings mirrors; /* "FROM=TO" */
-    strings known;   /* the manifest's URLs, for their credentials */
+    bool offline;          /* use only the store */
+    strings mirrors;       /* "FROM=TO" */
+    struct value *secrets; /* those of the manifest's URLs; or NULL */
     unsigned threads;
 };
 

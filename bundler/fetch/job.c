@@ -5,20 +5,21 @@
 #include "bundler/fetch/url.h"
 #include "core/os/file.h"
 
-static struct digest key_of_unpinned(struct arena *arena, const struct pin *pin)
+/* By the whole URL: another login or query can mean another file. */
+static struct digest key_of_unpinned(const struct pin *pin)
 {
     struct hasher hasher;
     hasher_start(&hasher);
     hasher_add_number(&hasher, pin->allow_http);
     hasher_add_string(&hasher, pin->sha512);
     FOR_EACH (url, &pin->urls)
-        hasher_add_string(&hasher, url_public(arena, *url));
+        hasher_add_string(&hasher, *url);
     return hasher_finish(&hasher);
 }
 
-struct job job_for(struct arena *arena, struct pin *pin)
+struct job job_for(struct pin *pin)
 {
-    return (struct job){.pin = pin, .key = pin->pinned ? pin->sha256 : key_of_unpinned(arena, pin)};
+    return (struct job){.pin = pin, .key = pin->pinned ? pin->sha256 : key_of_unpinned(pin)};
 }
 
 static bool has_mirror(const struct job *job, const char *url)

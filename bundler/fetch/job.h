@@ -18,7 +18,9 @@ struct mirror {
 
 struct job {
     struct pin *pin;
-    struct digest key; /* the same for jobs that want the same file */
+    struct digest key;         /* the same for twins: jobs that want the same file */
+    struct job *first_twin;    /* it may be this one */
+    struct job *twin_in_round; /* of the first: the one whose turn it is, or NULL */
     VECTOR(struct mirror) mirrors;
     const char *problem; /* one that no download can mend */
     bool done, tried, damaged, downloaded, newly_pinned;
@@ -26,7 +28,7 @@ struct job {
 
 typedef VECTOR(struct job) job_list;
 
-struct job job_for(struct arena *arena, struct pin *pin);
+struct job job_for(struct pin *pin);
 void job_find_mirrors(struct job *job, const struct fetcher *fetcher, struct arena *arena);
 /* Whether the way that its bytes take must be protected, since nothing else vouches for them. */
 bool job_is_guarded(const struct job *job);

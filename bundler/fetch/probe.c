@@ -59,34 +59,38 @@ static void start(struct client *client, struct probe *probe, const struct mirro
     client_start(client, &probe->request);
 }
 
+/* Only as many are under way as there are connections, those that wait to retry included. */
 static bool ask_all(struct client *client, const probe_list *probes, struct error *err)
 {
-    for (;;) {
-        bool unfinished = false;
-        FOR_EACH (probe, probes) {
+    struct probe *active[CLIENT_MAX_CONNECTIONS];
+    for (size_t next = 0, count = 0; count || next < probes->count;) {
+        while (count < client->connections && next < probes->count)
+            active[count++] = &probes->items[next++];
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct probe *probe = active[i];
             const struct mirror *mirror =
                 probe->running ? NULL : mirrors_choose(probe->mirrors, &probe->alone);
-            if (mirror && client->running_count < client->connections &&
-                system_seconds() >= mirror->not_before)
+            if (mirror && system_seconds() >= mirror->not_before)
                 start(client, probe, mirror);
-            unfinished |= mirror || probe->running;
+            if (mirror || probe->running)
+                active[kept++] = probe;
         }
-        if (!unfinished)
-            return true;
-        if (!client_work(client, err))
+        if (kept == count && !client_work(client, err))
             return false;
+        count = kept;
     }
+    return true;
 }
 
 /* Returns whether any of the job's URLs works. */
-static bool print_answers(struct arena *arena, const struct job *job, const probe_list *probes)
+static bool print_answers(struct arena *arena, const struct job *job, const struct probe *probes)
 {
     AUTO_TEXT struct text lines = {0}, printable = {0};
     bool works = false;
     text_addf(&lines, "%s\n", report_name(arena, job->pin));
-    FOR_EACH (probe, probes) {
-        if (probe->job != job)
-            continue;
+    for (size_t i = 0; i < job->mirrors.count; i++) {
+        const struct probe *probe = &probes[i];
         const struct mirror *mirror = probe->alone.mirrors.items;
         text_addf(&lines, "  %-6s %s", probe->works ? "ok" : "FAILED", url_public(arena, mirror->url));
         if (!probe->works)
@@ -111,7 +115,7 @@ bool fetch_probe(struct fetcher *fetcher, struct pin *const *wanted, size_t coun
     struct job *jobs = arena_alloc(&arena, count, sizeof *jobs);
     probe_list probes = {0};
     for (size_t i = 0; i < count; i++) {
-        jobs[i] = job_for(&arena, wanted[i]);
+        jobs[i] = job_for(wanted[i]);
         job_find_mirrors(&jobs[i], fetcher, &arena);
         FOR_EACH (mirror, &jobs[i].mirrors)
             vector_push(&arena, &probes,
@@ -123,8 +127,8 @@ bool fetch_probe(struct fetcher *fetcher, struct pin *const *wanted, size_t coun
         return false;
 
     strings lost = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!print_answers(&arena, &jobs[i], &probes))
+    for (size_t i = 0, first = 0; i < count; first += jobs[i++].mirrors.count)
+        if (!print_answers(&arena, &jobs[i], jobs[i].mirrors.count ? &probes.items[first] : NULL))
             vector_push(&arena, &lost, report_name(&arena, wanted[i]));
     if (lost.count == 0)
         return true;

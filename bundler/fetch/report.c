@@ -81,14 +81,17 @@ static void describe_job(struct text *out, const struct fetcher *fetcher, struct
         text_add(out, "\n    it has no URL");
 }
 
-/* A repository that is down must not bury the other artifacts: past its first files, only names are given. */
-static void describe_artifact(struct text *out, const struct fetcher *fetcher, struct arena *arena,
-                              const job_list *jobs, const char *artifact)
+/* A repository that is down must not bury the other artifacts: past its first files, only names are given.
+ * An artifact's jobs stand together; returns the first of the next one. */
+static size_t describe_artifact(struct text *out, const struct fetcher *fetcher, struct arena *arena,
+                                const job_list *jobs, size_t at)
 {
+    const char *artifact = jobs->items[at].pin->artifact;
     strings others = {0};
-    size_t described = 0;
-    FOR_EACH (job, jobs) {
-        if (job->done || !text_equal(job->pin->artifact, artifact))
+    for (size_t described = 0; at < jobs->count && text_equal(jobs->items[at].pin->artifact, artifact);
+         at++) {
+        const struct job *job = &jobs->items[at];
+        if (job->done)
             continue;
         if (described++ < LINES_OF_A_KIND)
             describe_job(out, fetcher, arena, job);
@@ -97,6 +100,7 @@ static void describe_artifact(struct text *out, const struct fetcher *fetcher, s
     }
     if (others.count > 0)
         text_addf(out, "\n  and %zu more: %s", others.count, strings_join(arena, &others, ", "));
+    return at;
 }
 
 static void add_hints(const struct fetcher *fetcher, bool any_pinned, bool any_unpinned, struct error *err)
@@ -122,19 +126,15 @@ bool report_missing(const struct fetcher *fetcher, struct arena *arena, const jo
                     struct error *err)
 {
     AUTO_TEXT struct text details = {0};
-    strings described = {0};
     size_t missing = 0, pinned = 0;
     FOR_EACH (job, jobs) {
-        if (job->done)
-            continue;
-        missing++;
-        pinned += job->pin->pinned;
-        const char *artifact = job->pin->artifact ? job->pin->artifact : "";
-        if (strings_add_once(arena, &described, artifact))
-            describe_artifact(&details, fetcher, arena, jobs, job->pin->artifact);
+        missing += !job->done;
+        pinned += !job->done && job->pin->pinned;
     }
     if (missing == 0)
         return true;
+    for (size_t at = 0; at < jobs->count;)
+        at = describe_artifact(&details, fetcher, arena, jobs, at);
     error_set(err, STATUS_ERROR, "cannot get %zu file%s%s:%s", missing, text_plural(missing),
               fetcher->offline ? " from the store alone (--offline)" : "", text_string(&details));
     add_hints(fetcher, pinned > 0, pinned < missing, err);

@@ -29,55 +29,57 @@ bool fetch_add_mirror(struct fetcher *fetcher, const char *rule, struct error *e
     return true;
 }
 
+/* The URL and each folder above it, without secrets: the nearest first, and the bare server last. */
+static strings places_of(struct arena *arena, const char *url)
+{
+    const char *origin = url_origin(arena, url), *path = url_split(arena, url).path;
+    strings places = {0};
+    for (size_t end = strlen(path) + 1; *origin && end-- > 0;)
+        if (!path[end] || path[end] == '/')
+            vector_push(arena, &places, arena_format(arena, "%s%.*s", origin, (int)end, path));
+    return places;
+}
+
+static void remember(struct fetcher *fetcher, const char *kind, const char *place, const char *secret)
+{
+    struct value *known = value_ensure_map(fetcher->arena, fetcher->secrets, kind);
+    if (*secret && !value_get(known, place))
+        value_set_text(fetcher->arena, known, place, secret);
+}
+
+/* A login serves the whole server. A token is part of the path, so it serves only its top folder, the
+ * channel. */
 void fetch_remember_url(struct fetcher *fetcher, const char *url)
 {
-    strings_add_once(fetcher->arena, &fetcher->known, arena_copy(fetcher->arena, url));
+    AUTO_ARENA struct arena arena = {0};
+    struct url_parts parts = url_split(&arena, url);
+    if (!*parts.login && !*parts.token && !*parts.query)
+        return;
+    fetcher->secrets = fetcher->secrets ? fetcher->secrets : value_new_map(fetcher->arena);
+    remember(fetcher, "queries", url_public(&arena, url), *parts.query ? url : "");
+    strings places = places_of(&arena, url);
+    for (size_t i = 0; i < places.count; i++) {
+        remember(fetcher, "logins", places.items[i], parts.login);
+        if (i + 1 < places.count || text_equal(parts.path, "/"))
+            remember(fetcher, "tokens", places.items[i], parts.token);
+    }
 }
 
-static size_t shared_length(const char *a, const char *b)
+static const char *with_query(const struct fetcher *fetcher, const char *url)
 {
-    size_t length = 0;
-    while (a[length] && a[length] == b[length])
-        length++;
-    return length;
+    return url_hides_query(url) ? value_text_or(value_get(fetcher->secrets, "queries"), url, url) : url;
 }
 
-static const char *with_query(const struct fetcher *fetcher, struct arena *arena, const char *url)
-{
-    if (url_hides_query(url))
-        FOR_EACH (known, &fetcher->known)
-            if (text_equal(url_public(arena, *known), url))
-                return *known;
-    return url;
-}
-
-static bool may_hold_credentials(const char *url)
-{
-    return strchr(url, '@') || strstr(url, "/t/");
-}
-
-/* Where a server has several accounts in the manifest, that of the nearest path is meant. A token is
- * part of the path, so it goes only to URLs in the same top folder, the channel. */
+/* Where a server has several accounts in the manifest, that of the nearest path is meant. */
 static const char *with_credentials(const struct fetcher *fetcher, struct arena *arena, const char *url)
 {
-    struct url_parts given = url_split(arena, url), parts = given;
-    size_t best_login = 0, best_token = 0;
-    FOR_EACH (known, &fetcher->known) {
-        if (!may_hold_credentials(*known) || !text_equal(url_origin(arena, *known), url_origin(arena, url)))
-            continue;
-        struct url_parts other = url_split(arena, *known);
-        const char *folder = arena_format(arena, "%s/", other.path);
-        size_t shared = shared_length(given.path, folder), nearness = shared + 1;
-        if (!*given.login && *other.login && nearness > best_login) {
-            parts.login = other.login;
-            best_login = nearness;
-        }
-        bool same_channel = shared > 1 + strcspn(folder + 1, "/") || text_equal(given.path, other.path) ||
-                            text_equal(other.path, "/");
-        if (!*given.token && *other.token && same_channel && nearness > best_token) {
-            parts.token = other.token;
-            best_token = nearness;
-        }
+    struct url_parts parts = url_split(arena, url);
+    strings places = fetcher->secrets ? places_of(arena, url) : (strings){0};
+    FOR_EACH (place, &places) {
+        if (!*parts.login)
+            parts.login = value_text_or(value_get(fetcher->secrets, "logins"), *place, "");
+        if (!*parts.token)
+            parts.token = value_text_or(value_get(fetcher->secrets, "tokens"), *place, "");
     }
     parts.fragment = "";
     return url_join(arena, &parts);
@@ -114,6 +116,6 @@ static const char *mirrored(const struct fetcher *fetcher, struct arena *arena, 
 const char *route_url(const struct fetcher *fetcher, struct arena *arena, const char *url)
 {
     AUTO_ARENA struct arena pieces = {0};
-    url = mirrored(fetcher, &pieces, with_query(fetcher, &pieces, url));
+    url = mirrored(fetcher, &pieces, with_query(fetcher, url));
     return arena_copy(arena, with_credentials(fetcher, &pieces, url));
 }

@@ -353,3 +353,14 @@ start_https_server() {
     run airpack check --online x.yaml
     expect 1 "no working URL for 2 files" "a web page" "plain http"
 }
+
+@test "URLs that differ only in what looks like a secret are different files" {
+    mkdir -p own/t/{tar,tcl}
+    echo tar >own/t/tar/README
+    echo tcl >own/t/tcl/README
+    start_server own
+    get "url: $SERVER/t/tar/README" "url: $SERVER/t/tcl/README"
+    expect 0
+    installer x.run -x --target out
+    expect_equal "$(cat out/f?/README)" $'tar\ntcl'
+}
