@@ -43,6 +43,19 @@ cached() {
     done | sort | xargs
 }
 
+@test "a URL with a query is asked for again from the lock; maybe() may give the name by position" {
+    script WORKSPACE <<<'maybe(http_archive, "a", urls = ["@URL@/~query=alt=media/a.bin?alt=media"], sha256 = "@a@")'
+    scan 'only: [a]'
+    scan 'only: [a]' --locked --cache empty
+    expect_equal "$(cached)" a
+}
+
+@test "a rule that asks a registry is named" {
+    script WORKSPACE <<<$'go_repository(name = "g", sum = "h1:x")\npip_install(name = "p")'
+    run scan
+    expect 1 "g (WORKSPACE:1): it is a go_repository rule" "p (WORKSPACE:2): it is a pip_install rule"
+}
+
 @test "the shapes that occur in workspaces are all read" {
     script WORKSPACE <<'END'
 workspace(name = "w")

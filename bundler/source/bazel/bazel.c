@@ -1,5 +1,6 @@
 /* `bazel`: the downloads of another artifact's workspace, laid out as Bazel's repository cache. */
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bundler/build/build.h"
@@ -52,6 +53,32 @@ static source_list workspace_of(const struct build *build, const struct source *
     return list;
 }
 
+static bool read_workspace(struct build *build, const struct source *source, bazel_downloads *declared,
+                           struct error *err)
+{
+    source_list list = workspace_of(build, source);
+    return build_arrange(build, &list, err) &&
+           (!list.count || bazel_scan_workspace(build->arena, &list.items[0]->tree, declared, err) ||
+            fail_while(err, "cannot read the workspace in artifact %s", list.items[0]->name));
+}
+
+/* The lock hides a URL's query, and only the workspace can give it back. */
+static bool recall_queries(struct build *build, const struct source *source, struct error *err)
+{
+    bool is_needed = false;
+    FOR_EACH_VALUE (file, value_get(source->locked, "files"))
+        FOR_EACH_VALUE (url, value_get(file, "urls"))
+            is_needed |= url_hides_query(url->text);
+    bazel_downloads declared = {0};
+    if (is_needed && !read_workspace(build, source, &declared, err))
+        return false;
+    FOR_EACH (download, &declared)
+        FOR_EACH (url, &download->urls)
+            if (strchr(*url, '?'))
+                fetch_remember_url(&build->fetcher, *url);
+    return true;
+}
+
 static bool add_workspace_to_request(struct build *build, struct source *source, struct error *err)
 {
     source_list list = workspace_of(build, source);
@@ -68,28 +95,46 @@ static bool add_workspace_to_request(struct build *build, struct source *source,
     }
     struct digest digest = hasher_finish(&hasher);
     value_set_text(build->arena, source->request, "workspace_digest", digest_hex(&digest).text);
-    return true;
+    return recall_queries(build, source, err);
 }
 
-static bool is_wanted(const struct value *spec, const char *repository)
+struct choice {
+    struct arena *arena;
+    struct source *source;
+    bazel_downloads declared;
+    struct value *by_repository; /* lists of places in `declared` */
+    struct value *by_digest;     /* places in the source's pins */
+    struct value *only;          /* as a set; or NULL */
+    struct text problems;
+};
+
+static bool is_wanted(const struct choice *choice, const char *repository)
 {
-    const struct value *only = value_get(spec, "only");
-    FOR_EACH_VALUE (pattern, value_get(spec, "exclude"))
+    FOR_EACH_VALUE (pattern, value_get(choice->source->spec, "exclude"))
         if (fnmatch(pattern->text, repository, 0) == 0)
             return false;
-    return !only || value_lists(only, repository);
+    return !choice->only || value_get(choice->only, repository);
+}
+
+static struct pin *pin_of(const struct choice *choice, const struct bazel_download *download)
+{
+    struct phrase hex = digest_hex(&download->sha256);
+    return value_get(choice->by_digest, hex.text)
+               ? &choice->source->pins.items[value_number(choice->by_digest, hex.text)]
+               : NULL;
 }
 
 /* The cache has one file for each digest, whoever declares it. */
-static void add_pin(struct arena *arena, struct source *source, const struct bazel_download *download)
+static void add_pin(struct choice *choice, const struct bazel_download *download)
 {
-    struct pin *pin = NULL;
-    FOR_EACH (earlier, &source->pins)
-        pin = digest_equal(&earlier->sha256, &download->sha256) ? earlier : pin;
+    struct arena *arena = choice->arena;
+    struct pin *pin = pin_of(choice, download);
     if (!pin) {
+        struct phrase hex = digest_hex(&download->sha256);
         const char *file = download->urls.count ? url_file_name(arena, download->urls.items[0]) : "";
         const char *name = arena_format(arena, "%s/%s", download->repository, file);
-        pin = source_add_pin(source, path_problem(name) ? digest_hex(&download->sha256).text : name);
+        value_set_number(arena, choice->by_digest, hex.text, choice->source->pins.count);
+        pin = source_add_pin(choice->source, path_problem(name) ? hex.text : name);
         pin->pinned = true;
         pin->sha256 = download->sha256;
     }
@@ -122,83 +167,97 @@ static void add_mirrors(struct arena *arena, const struct value *prefixes, struc
     }
 }
 
-static void add_extra(struct arena *arena, struct source *source, const struct value *extra,
-                      const bazel_downloads *declared, struct text *problems)
+static void add_extra(struct choice *choice, const struct value *extra)
 {
     struct bazel_download download = {.repository = extra->key,
-                                      .urls = value_strings(arena, value_get(extra, "url"))};
+                                      .urls = value_strings(choice->arena, value_get(extra, "url"))};
     if (digest_from_hex(value_text(extra, "sha256"), &download.sha256))
-        add_pin(arena, source, &download);
+        add_pin(choice, &download);
     const struct bazel_download *differing = NULL;
-    FOR_EACH (other, declared) {
-        if (other->obstacle || !text_equal(other->repository, extra->key))
+    FOR_EACH_VALUE (place, value_get(choice->by_repository, extra->key)) {
+        const struct bazel_download *other = &choice->declared.items[strtoul(place->text, NULL, 10)];
+        if (other->obstacle)
             continue;
         if (digest_equal(&other->sha256, &download.sha256))
             return;
         differing = other;
     }
     if (differing)
-        text_addf(problems, "\n  %s: `extra` pins %s, but %s wants %s", extra->key,
+        text_addf(&choice->problems, "\n  %s: `extra` pins %s, but %s wants %s", extra->key,
                   digest_hex(&download.sha256).text, differing->place, digest_hex(&differing->sha256).text);
 }
 
-static void check_only(struct arena *arena, const struct value *only, const bazel_downloads *declared,
-                       struct text *problems)
+static void read_only(struct choice *choice, const struct value *only)
 {
     strings names = {0};
-    FOR_EACH (download, declared)
-        vector_push(arena, &names, download->repository);
-    vector_push(arena, &names, NULL);
+    FOR_EACH_VALUE (repository, choice->by_repository)
+        vector_push(choice->arena, &names, repository->key);
+    vector_push(choice->arena, &names, NULL);
+    choice->only = only ? value_new_map(choice->arena) : NULL;
     FOR_EACH_VALUE (name, only) {
-        if (strings_contain(&names, name->text))
+        value_set_boolean(choice->arena, choice->only, name->text, true);
+        if (value_get(choice->by_repository, name->text))
             continue;
-        text_addf(problems, "\n  %s: `only` names it, but the workspace does not declare it", name->text);
-        if (declared->count)
-            text_addf(problems, " (the nearest is %s)", text_nearest(name->text, names.items));
+        text_addf(&choice->problems, "\n  %s: `only` names it, but the workspace does not declare it",
+                  name->text);
+        if (choice->declared.count)
+            text_addf(&choice->problems, " (the nearest is %s)", text_nearest(name->text, names.items));
+    }
+}
+
+static void add_declared(struct choice *choice, const struct bazel_download *download)
+{
+    if (!download->obstacle)
+        add_pin(choice, download);
+    else if (!value_get(value_get(choice->source->spec, "extra"), download->repository))
+        text_addf(&choice->problems, "\n  %s (%s): %s", download->repository, download->place,
+                  download->obstacle);
+    else if (choice->only) /* which promises that the tree's own rule is served */
+        text_addf(&choice->problems,
+                  "\n  %s (%s): %s. If `extra` stands in for that rule, take it out of `only`",
+                  download->repository, download->place, download->obstacle);
+}
+
+static void choose(struct choice *choice)
+{
+    struct arena *arena = choice->arena;
+    const struct value *spec = choice->source->spec;
+    for (size_t i = 0; i < choice->declared.count; i++)
+        value_append(value_ensure_list(arena, choice->by_repository, choice->declared.items[i].repository),
+                     value_new_number(arena, i));
+    read_only(choice, value_get(spec, "only"));
+    FOR_EACH_VALUE (extra, value_get(spec, "extra"))
+        add_extra(choice, extra);
+    FOR_EACH (download, &choice->declared)
+        if (is_wanted(choice, download->repository))
+            add_declared(choice, download);
+    FOR_EACH (pin, &choice->source->pins)
+        add_mirrors(arena, value_get(spec, "mirrors"), pin);
+    FOR_EACH (download, &choice->declared) {
+        const struct pin *pin = download->obstacle ? NULL : pin_of(choice, download);
+        if (pin && !pin->urls.count)
+            text_addf(&choice->problems, "\n  %s (%s): its URLs cannot be read without running Bazel",
+                      download->repository, download->place);
     }
 }
 
 static bool resolve_bazel(struct build *build, struct source *source, struct error *err)
 {
-    struct arena *arena = build->arena;
-    source_list workspace = workspace_of(build, source);
-    bazel_downloads declared = {0};
-    if (!build_arrange(build, &workspace, err))
+    struct choice choice = {.arena = build->arena,
+                            .source = source,
+                            .by_repository = value_new_map(build->arena),
+                            .by_digest = value_new_map(build->arena)};
+    if (!read_workspace(build, source, &choice.declared, err))
         return false;
-    if (workspace.count && !bazel_scan_workspace(arena, &workspace.items[0]->tree, &declared, err))
-        return fail_while(err, "cannot read the workspace in artifact %s", workspace.items[0]->name);
-
-    AUTO_TEXT struct text problems = {0};
-    const struct value *extras = value_get(source->spec, "extra");
-    check_only(arena, value_get(source->spec, "only"), &declared, &problems);
-    FOR_EACH_VALUE (extra, extras)
-        add_extra(arena, source, extra, &declared, &problems);
-    FOR_EACH (download, &declared) {
-        if (!is_wanted(source->spec, download->repository))
-            continue;
-        if (!download->obstacle)
-            add_pin(arena, source, download);
-        else if (!value_get(extras, download->repository))
-            text_addf(&problems, "\n  %s (%s): %s", download->repository, download->place,
-                      download->obstacle);
-        else if (value_get(source->spec, "only")) /* which promises that the tree's own rule is served */
-            text_addf(&problems, "\n  %s (%s): %s. If `extra` stands in for that rule, take it out of `only`",
-                      download->repository, download->place, download->obstacle);
-    }
-    FOR_EACH (pin, &source->pins) {
-        add_mirrors(arena, value_get(source->spec, "mirrors"), pin);
-        FOR_EACH (download, &declared)
-            if (!pin->urls.count && !download->obstacle && digest_equal(&download->sha256, &pin->sha256))
-                text_addf(&problems, "\n  %s (%s): its URLs cannot be read without running Bazel",
-                          download->repository, download->place);
-    }
-    return !problems.size || fail(err,
-                                  "these downloads could not be served offline:%s\n"
-                                  "Put one that the build does not need under `exclude`. For the others, pin "
-                                  "an archive under `extra`, "
-                                  "and where the rule has no sha256 or is a git rule, have a step declare it "
-                                  "as an http_archive with that sha256.",
-                                  problems.data);
+    choose(&choice);
+    AUTO_TEXT struct text problems = choice.problems;
+    return !problems.size ||
+           fail(err,
+                "these downloads could not be served offline:%s\n"
+                "Put one that the build does not need under `exclude`. For the others, pin an archive under "
+                "`extra`, and where the rule has no sha256 or is a git rule, have a step declare it as an "
+                "http_archive with that sha256.",
+                problems.data);
 }
 
 static bool arrange_bazel(const struct build *build, struct source *source, struct error *err)

@@ -135,6 +135,10 @@ static struct value *call(struct scanner *scanner, const struct value *receiver,
     if (receiver && receiver->kind == VALUE_TEXT)
         return text_or_unknown(
             scanner, starlark_method(scanner->arena, receiver->text, function->text, positional, named));
+    /* maybe(RULE, NAME, ...) */
+    if (text_ends_with(function->text, "maybe") && positional->first && positional->first->next &&
+        !value_get(named, "name"))
+        value_add(named, "name", copy_of(scanner, positional->first->next));
     if (is(function, "load"))
         load_variables(scanner, positional, named);
     else if (is(function, "struct") || (is(function, "dict") && !positional->first))

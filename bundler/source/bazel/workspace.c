@@ -1,6 +1,7 @@
 #include "bundler/source/bazel/workspace.h"
 
 #include <openssl/evp.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bundler/fetch/url.h"
@@ -15,10 +16,15 @@ struct script {
 
 struct workspace {
     struct arena *arena;
-    VECTOR(struct script) scripts;
+    VECTOR(struct script) scripts; /* sorted, as the tree is */
     const struct script *current;
     bazel_downloads *downloads;
 };
+
+static int by_path(const void *path, const void *script)
+{
+    return strcmp(path, ((const struct script *)script)->path);
+}
 
 /* "//pkg:file.bzl", "@any//pkg:file.bzl" or ":file.bzl". Another repository's file is simply not found. */
 static const struct value *load_globals(void *context, const char *label)
@@ -30,10 +36,9 @@ static const struct value *load_globals(void *context, const char *label)
     if (strchr(path, ':'))
         *strchr(path, ':') = '/';
     path_tidy(path);
-    FOR_EACH (script, &workspace->scripts)
-        if (text_equal(script->path, path))
-            return script->scanned.globals;
-    return NULL;
+    const struct script *script =
+        bsearch(path, workspace->scripts.items, workspace->scripts.count, sizeof(*script), by_path);
+    return script ? script->scanned.globals : NULL;
 }
 
 static struct bazel_download *add_download(struct workspace *workspace, const struct starlark_call *call,
@@ -108,12 +113,23 @@ static bool is_for_another_system(const char *key)
     return strstr(key, "macos") || strstr(key, "windows") || strstr(key, "darwin");
 }
 
+static bool asks_a_server(const struct starlark_call *call)
+{
+    static const char *const rules[] = {"maven_jar", "maven_install", "container_pull",
+                                        "oci_pull",  "pip_import",    "pip_install",
+                                        "pip_parse", "npm_install",   "yarn_install"};
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (text_equal(call->function, rules[i]))
+            return true;
+    return text_equal(call->function, "go_repository") && !value_get(call->arguments, "urls");
+}
+
 static void add_downloads(struct workspace *workspace, const struct starlark_call *call)
 {
     const struct value *arguments = call->arguments;
     if (value_get(arguments, "remote"))
         add_download(workspace, call, "it is a git rule, which Bazel never takes from its cache");
-    else if (text_equal(call->function, "maven_jar") || text_equal(call->function, "container_pull"))
+    else if (asks_a_server(call))
         add_download(workspace, call,
                      arena_format(workspace->arena, "it is a %s rule, which asks a server", call->function));
     FOR_EACH_VALUE (argument, arguments) {
