@@ -24,5 +24,6 @@ struct pin {
 };
 
 typedef VECTOR(struct pin) pins;
+typedef VECTOR(struct pin *) pin_selection;
 
 #endif

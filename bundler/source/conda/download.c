@@ -12,7 +12,7 @@
 struct download {
     struct conda_client client;
     struct arena *arena;
-    VECTOR(struct pin *) missing;
+    pin_selection missing;
     strings archives;    /* files that may be the missing ones */
     struct value *infos; /* the client's `info` for each channel */
     bool trusted;        /* the client has just checked the archives against the channel's digests */

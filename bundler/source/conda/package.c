@@ -78,12 +78,10 @@ static void note_placeholder(struct arena *arena, const char *line, struct value
         mode = "text";
         rest = line;
     }
-    const char *path = take_word(arena, &rest, true);
-    for (struct value *item = paths->first; item; item = item->next) {
-        if (text_equal(value_text(item, "_path"), path)) {
-            value_set_text(arena, item, "prefix_placeholder", placeholder);
-            value_set_text(arena, item, "file_mode", mode);
-        }
+    struct value *item = value_get(paths, take_word(arena, &rest, true));
+    if (item) {
+        value_set_text(arena, item, "prefix_placeholder", placeholder);
+        value_set_text(arena, item, "file_mode", mode);
     }
 }
 
@@ -97,10 +95,10 @@ static bool read_old_paths(const struct tree *tree, struct value **paths, struct
         return false;
     if (!files)
         return fail(err, "it has neither info/paths.json nor info/files");
-    *paths = value_new_list(arena);
+    *paths = value_new_map(arena);
     strings lines = strings_split(arena, files, "\r\n");
     FOR_EACH (line, &lines)
-        value_set_text(arena, value_append(*paths, value_new_map(arena)), "_path", *line);
+        value_set_text(arena, value_ensure_map(arena, *paths, *line), "_path", *line);
     lines = strings_split(arena, prefixed ? prefixed : "", "\r\n");
     FOR_EACH (line, &lines)
         note_placeholder(arena, *line, *paths);

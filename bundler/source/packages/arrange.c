@@ -22,10 +22,17 @@ const char *packages_plan_path(struct source *source, const struct value *plan, 
     return arena_format(source->tree.arena, "plans/%u/%s", number, name);
 }
 
-bool packages_plan_has(const struct value *plan, const struct pin *pin)
+pin_selection packages_of_plan(struct source *source, const struct value *plan)
 {
-    const struct value *only = value_get(plan, "packages");
-    return text_starts_with(pin->name, PACKAGES_FOLDER) && (!only || value_lists(only, path_name(pin->name)));
+    struct arena *arena = source->tree.arena;
+    struct value *only = value_get(plan, "packages") ? value_new_map(arena) : NULL;
+    FOR_EACH_VALUE (name, value_get(plan, "packages"))
+        value_set_boolean(arena, only, name->text ? name->text : "", true);
+    pin_selection selection = {0};
+    FOR_EACH (pin, &source->pins)
+        if (text_starts_with(pin->name, PACKAGES_FOLDER) && (!only || value_get(only, path_name(pin->name))))
+            vector_push(arena, &selection, pin);
+    return selection;
 }
 
 bool packages_arrange(const struct build *build, struct source *source, const char *manager,

@@ -52,15 +52,23 @@ static void add_installed(const struct resolver *resolver, Repo *repo, const str
     deb_add_paragraphs(repo, &control);
 }
 
+static void add_name(Queue *names, bool *seen, Id name)
+{
+    if (!seen[name])
+        queue_push(names, name);
+    seen[name] = true;
+}
+
 /* apt takes the first of "gcc | c-compiler", and a real package before one that only provides the name.
  * libsolv would take any. So the packages that those first choices reach are favoured, the nearest most. */
 static void add_preferences(Pool *pool, Queue *jobs)
 {
     AUTO_QUEUE Queue names = {0};
+    AUTO_FREE bool *seen = memory_alloc((size_t)pool->ss.nstrings, sizeof(*seen));
     for (int i = 0; i < jobs->count; i += 2)
         if ((jobs->elements[i] & SOLVER_JOBMASK) == SOLVER_INSTALL)
-            queue_pushunique(&names,
-                             pool_id2solvable(pool, pool->whatprovidesdata[jobs->elements[i + 1]])->name);
+            add_name(&names, seen,
+                     pool_id2solvable(pool, pool->whatprovidesdata[jobs->elements[i + 1]])->name);
     for (int i = 0; i < names.count; i++) {
         Id id = 0, cursor = 0;
         FOR_PROVIDES (id, cursor, names.elements[i]) {
@@ -68,7 +76,7 @@ static void add_preferences(Pool *pool, Queue *jobs)
             if (package->name != names.elements[i] || !package->requires)
                 continue;
             for (const Id *need = package->repo->idarraydata + package->requires; *need; need++)
-                queue_pushunique(&names, packages_first_name(pool, *need));
+                add_name(&names, seen, packages_first_name(pool, *need));
         }
     }
     while (names.count)

@@ -106,11 +106,11 @@ static bool place_plan(const struct build *build, struct source *source, const s
                        const char *const *controls, struct error *err)
 {
     AUTO_TEXT struct text list = {0};
-    FOR_EACH (pin, &source->pins)
-        if (packages_plan_has(plan, pin))
-            text_addf(&list, "%s\nFilename: %s\nSize: %" PRIu64 "\nSHA256: %s\n\n",
-                      controls[pin - source->pins.items], pin->name, pin->size,
-                      digest_hex(&pin->sha256).text);
+    pin_selection packages = packages_of_plan(source, plan);
+    FOR_EACH (pin, &packages)
+        text_addf(&list, "%s\nFilename: %s\nSize: %" PRIu64 "\nSHA256: %s\n\n",
+                  controls[*pin - source->pins.items], (*pin)->name, (*pin)->size,
+                  digest_hex(&(*pin)->sha256).text);
     struct digest digest = digest_of(text_string(&list), list.size);
     AUTO_FREE char *release =
         text_format("Origin: airpack\nDate: Sat, 01 Jan 2000 00:00:00 UTC\nSHA256:\n %s %zu Packages\n",

@@ -68,7 +68,7 @@ bool keyring_join(const struct source *source, bool need_armor, struct text *key
 bool keyring_load(struct resolver *resolver, bool need_armor, struct error *err)
 {
     struct source *source = resolver->source;
-    VECTOR(struct pin *) wanted = {0};
+    pin_selection wanted = {0};
     FOR_EACH_VALUE (key, value_get(source->spec, "keys")) {
         struct pin *pin = source_add_pin(
             source, arena_format(resolver->arena, PACKAGES_KEYS_FOLDER "key-%zu", source->pins.count + 1));

@@ -147,7 +147,7 @@ static bool add_plan(const struct resolver *resolver, const struct host *host, Q
         vector_push(
             arena, &names,
             resolver->packaging->file_name(arena, pool_id2solvable(resolver->pool, chosen.elements[i])));
-        queue_pushunique(all, chosen.elements[i]);
+        queue_push(all, chosen.elements[i]);
     }
     strings_sort(&names);
     if (value_count(value_get(source->request, "inventories")) > 1)

@@ -63,7 +63,7 @@ MUST_CHECK bool packages_arrange(const struct build *build, struct source *sourc
                                  struct error *err);
 
 const char *packages_plan_path(struct source *source, const struct value *plan, const char *name);
-bool packages_plan_has(const struct value *plan, const struct pin *pin);
+pin_selection packages_of_plan(struct source *source, const struct value *plan); /* all of them for NULL */
 
 const char *packages_without_epoch(const char *version);
 Id packages_first_name(Pool *pool, Id dependency); /* "a" of "a >= 1 | b" */

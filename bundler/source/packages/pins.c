@@ -17,7 +17,7 @@ struct named_package {
 
 struct examination {
     const struct resolver *resolver;
-    VECTOR(struct pin *) pins;
+    pin_selection pins;
 };
 
 /* A name from a repository goes into file names, yum's settings and command lines. */
@@ -96,10 +96,7 @@ static bool examine_one(void *context, size_t item, unsigned worker, struct erro
 
 static bool fetch_and_examine(const struct resolver *resolver, struct error *err)
 {
-    struct examination examination = {.resolver = resolver};
-    FOR_EACH (pin, &resolver->source->pins)
-        if (text_starts_with(pin->name, PACKAGES_FOLDER))
-            vector_push(resolver->arena, &examination.pins, pin);
+    struct examination examination = {resolver, packages_of_plan(resolver->source, NULL)};
     struct build *build = resolver->build;
     const struct pool_work work = {examination.pins.count, build->threads, &examination, examine_one, NULL};
     return !work.count ||

@@ -193,9 +193,10 @@ static bool place_names(const struct build *build, struct source *source, const 
                         bool without_signature, struct error *err)
 {
     AUTO_TEXT struct text names = {0};
-    FOR_EACH (pin, &source->pins) {
-        const char *name = path_name(pin->name);
-        if (packages_plan_has(plan, pin) && value_is_true(pin->facts, "unsigned") == without_signature)
+    pin_selection packages = packages_of_plan(source, plan);
+    FOR_EACH (pin, &packages) {
+        const char *name = path_name((*pin)->name);
+        if (value_is_true((*pin)->facts, "unsigned") == without_signature)
             text_addf(&names, "%.*s\n", (int)(strlen(name) - strlen(".rpm")), name);
     }
     return source_place_text(build, source,

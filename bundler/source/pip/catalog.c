@@ -6,13 +6,12 @@
 #include "bundler/fetch/route.h"
 #include "bundler/fetch/url.h"
 #include "core/os/file.h"
+#include "core/path.h"
 #include "core/version.h"
 
 enum {
     MAX_PAGE_SIZE = 64 << 20
 };
-
-typedef VECTOR(struct pin *) pin_list;
 
 static const char default_index[] = "https://pypi.org/simple/";
 static const char page_types[] = "Accept: application/vnd.pypi.simple.v1+json, "
@@ -54,6 +53,20 @@ static bool read_page(struct arena *arena, const struct pin *page, pip_links *li
                           content.size, links, err);
 }
 
+/* A source archive's name may have dashes before its version too. */
+static void sort_loose_links(struct pip_catalog *catalog)
+{
+    struct arena *arena = catalog->arena;
+    catalog->loose_by_name = value_new_map(arena);
+    for (size_t i = 0; i < catalog->loose_links.count; i++) {
+        const char *file = catalog->loose_links.items[i].name;
+        for (const char *dash = file; (dash = strchr(dash, '-')) && dash - file < PATH_MAX_NAME; dash++) {
+            const char *name = pip_normal_name(arena, arena_copy_bytes(arena, file, (size_t)(dash - file)));
+            value_append(value_ensure_list(arena, catalog->loose_by_name, name), value_new_number(arena, i));
+        }
+    }
+}
+
 bool pip_catalog_open(struct pip_catalog *catalog, struct error *err)
 {
     struct arena *arena = catalog->arena;
@@ -68,14 +81,16 @@ bool pip_catalog_open(struct pip_catalog *catalog, struct error *err)
             !read_page(arena, page, &catalog->loose_links, err))
             return false;
     }
+    sort_loose_links(catalog);
     return true;
 }
 
 struct pip_project *pip_catalog_project(struct pip_catalog *catalog, const char *name)
 {
-    FOR_EACH (project, &catalog->projects)
-        if (text_equal((*project)->name, name))
-            return *project;
+    catalog->numbers = catalog->numbers ? catalog->numbers : value_new_map(catalog->arena);
+    if (value_get(catalog->numbers, name))
+        return catalog->projects.items[value_number(catalog->numbers, name)];
+    value_set_number(catalog->arena, catalog->numbers, name, catalog->projects.count);
     struct pip_project *project = arena_alloc(catalog->arena, 1, sizeof(*project));
     *project = (struct pip_project){.name = name, .number = catalog->projects.count};
     vector_push(catalog->arena, &catalog->projects, project);
@@ -131,7 +146,7 @@ static void offer(struct pip_catalog *catalog, struct pip_project *project, cons
                                     .rank = pip_target_rank(&catalog->target, &file),
                                     .last_resort =
                                         !file.is_wheel && value_is_true(catalog->settings, "prefer_binary"),
-                                    .preferred = strings_contain(&catalog->locked, link->name),
+                                    .preferred = value_get(catalog->locked, link->name) != NULL,
                                     .pin = pin_for(catalog, link->name, link->url, link->hash)};
     const char *refusal = refusal_of(catalog, release);
     if (refusal)
@@ -169,7 +184,8 @@ static void keep_best_files(pip_releases *releases)
     releases->count = kept;
 }
 
-static void add_pages(const struct pip_catalog *catalog, const struct pip_project *project, pin_list *pages)
+static void add_pages(const struct pip_catalog *catalog, const struct pip_project *project,
+                      pin_selection *pages)
 {
     struct arena *arena = catalog->arena;
     const char *folder = arena_format(arena, "%s/", project->name);
@@ -190,14 +206,14 @@ static void take_pages(struct pip_catalog *catalog, struct pip_project *project,
             project->failure = arena_copy(catalog->arena, pages[i]->path ? err.text : fetching->text);
     FOR_EACH (link, &links)
         offer(catalog, project, link);
-    FOR_EACH (link, &catalog->loose_links)
-        offer(catalog, project, link);
+    FOR_EACH_VALUE (place, value_get(catalog->loose_by_name, project->name))
+        offer(catalog, project, &catalog->loose_links.items[strtoul(place->text, NULL, 10)]);
     keep_best_files(&project->releases);
 }
 
 bool pip_catalog_list(struct pip_catalog *catalog, const pip_projects *projects, struct error *err)
 {
-    pin_list pages = {0};
+    pin_selection pages = {0};
     pip_projects asked = {0};
     FOR_EACH (item, projects) {
         struct pip_project *project = *item;
@@ -286,7 +302,7 @@ bool pip_catalog_read(struct pip_catalog *catalog, const pip_releases *releases,
 {
     struct pip_release *needed = releases->items[0];
     struct pin *pin = telling_pin(catalog, needed);
-    pin_list wanted = {0};
+    pin_selection wanted = {0};
     FOR_EACH (release, releases)
         if (!pin->path && !telling_pin(catalog, *release)->path)
             vector_push(catalog->arena, &wanted, telling_pin(catalog, *release));

@@ -46,12 +46,14 @@ struct pip_catalog {
     struct fetcher fetcher;
     const struct value *settings;
     struct pip_target target;
-    struct pin model; /* with `artifact` and `allow_http` */
-    strings locked;   /* the names of the old lock's files */
+    struct pin model;     /* with `artifact` and `allow_http` */
+    struct value *locked; /* a set: the names of the old lock's files */
 
     strings indexes;
     pip_links loose_links;
+    struct value *loose_by_name; /* for each project that they may be of, a list of places in those */
     pip_projects projects;
+    struct value *numbers; /* of the projects, by name */
 };
 
 /* Needs the first group of members. */

@@ -246,8 +246,9 @@ static bool resolve_pip(struct build *build, struct source *source, struct error
         .fetcher = build->fetcher,
         .settings = settings,
         .model = {.artifact = source->name, .allow_http = value_is_true(source->entry, "allow_http")}};
+    catalog.locked = value_new_map(arena);
     FOR_EACH_VALUE (file, value_get(source->locked, "files"))
-        vector_push(arena, &catalog.locked, value_text(file, "name"));
+        value_set_boolean(arena, catalog.locked, value_text(file, "name"), true);
     return pip_target_make(arena, settings, value_get(build->manifest.recipe, "target"), &catalog.target,
                            err) &&
            pip_catalog_open(&catalog, err) && resolve_all(&catalog, source, err);
