@@ -23,6 +23,7 @@ install_app() {
 }
 
 # Starts the install in the background, as $INSTALLER, with its output in `said`.
+# shellcheck disable=SC2120 # the tests give arguments
 start_app() {
     exec_installer app.run --prefix out "$@" >said 2>&1 3>&- &
     INSTALLER=$!
@@ -30,6 +31,7 @@ start_app() {
 
 # The same, until a step has made the file `waiting`.
 start_and_wait() {
+    # shellcheck disable=SC2119
     start_app
     wait_for test -e waiting
 }
