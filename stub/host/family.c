@@ -102,15 +102,17 @@ static bool is_listed(const pids *list, pid_t pid)
     return false;
 }
 
-/* `known` outlasts a round, because an orphan no longer shows whose child it was. */
-static pid_t signal_members(struct arena *arena, const struct family *family, pids *known, bool patient)
+/* Adds to `known`, which outlasts a round because an orphan no longer shows whose child it was. Returns those
+ * that are alive. */
+static pids find_members(struct arena *arena, const struct family *family, pids *known)
 {
     AUTO_ARENA struct arena scratch = {0};
+    pids alive = {0};
     AUTO_ERROR struct error ignored = {0};
     strings names = {0};
     processes all = {0};
     if (!folder_list(&scratch, "/proc", &names, &ignored))
-        return 0;
+        return alive;
     FOR_EACH (name, &names) {
         struct process process;
         if (!read_process(*name, &process))
@@ -119,7 +121,6 @@ static pid_t signal_members(struct arena *arena, const struct family *family, pi
         vector_push(&scratch, &all, process);
     }
 
-    size_t warned = known->count;
     for (size_t before = SIZE_MAX; before != known->count;) {
         before = known->count;
         FOR_EACH (process, &all) {
@@ -128,16 +129,24 @@ static pid_t signal_members(struct arena *arena, const struct family *family, pi
                 vector_push(arena, known, process->pid);
         }
     }
-    for (size_t i = warned; i < known->count; i++) {
-        kill(known->items[i], SIGTERM);
-        kill(known->items[i], SIGCONT);
-    }
-    pid_t left = 0;
     FOR_EACH (process, &all) {
-        if (process->member && kill(process->pid, patient ? 0 : SIGKILL) == 0)
-            left = process->pid;
+        if (process->member)
+            vector_push(arena, &alive, process->pid);
     }
-    return left;
+    return alive;
+}
+
+void family_pause(const struct family *family, bool pause)
+{
+    AUTO_ARENA struct arena arena = {0};
+    pids known = {0};
+    /* Again, for what they started meanwhile. One that we may not stop could keep that up for ever. */
+    size_t done = 0;
+    for (int round = 0; round < 10 && find_members(&arena, family, &known).count && done < known.count;
+         round++) {
+        for (; done < known.count; done++)
+            kill(known.items[done], pause ? SIGSTOP : SIGCONT);
+    }
 }
 
 pid_t family_end(const struct family *family)
@@ -146,9 +155,18 @@ pid_t family_end(const struct family *family)
     pids known = {0};
     for (double start = system_seconds();; process_sleep(0.01)) {
         double waited = system_seconds() - start;
-        size_t before = known.count;
-        pid_t left = signal_members(&arena, family, &known, waited < GRACE_SECONDS);
-        if ((!left && known.count == before) || waited > GIVE_UP_SECONDS)
+        size_t warned = known.count;
+        pids alive = find_members(&arena, family, &known);
+        for (size_t i = warned; i < known.count; i++) {
+            kill(known.items[i], SIGTERM);
+            kill(known.items[i], SIGCONT);
+        }
+        pid_t left = 0;
+        FOR_EACH (pid, &alive) {
+            if (kill(*pid, waited < GRACE_SECONDS ? 0 : SIGKILL) == 0)
+                left = *pid;
+        }
+        if ((!left && known.count == warned) || waited > GIVE_UP_SECONDS)
             return left;
     }
 }

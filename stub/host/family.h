@@ -27,5 +27,7 @@ void family_set_step(struct family *family, const char *step, const char *log); 
  * build server, but not a service). They get SIGTERM first, so that make removes half-written targets.
  * Returns 0, or a process that would not end. */
 pid_t family_end(const struct family *family);
+/* Stops the same processes, or lets them go on. */
+void family_pause(const struct family *family, bool pause);
 
 #endif

@@ -7,6 +7,7 @@
 #include "core/os/folder.h"
 
 static const char *last_words, *scratch;
+static volatile sig_atomic_t suspension_due;
 
 void signals_set_scratch(const char *folder)
 {
@@ -75,4 +76,32 @@ int signals_wait(double seconds)
     limit.tv_nsec = (long)((seconds - (double)limit.tv_sec) * 1e9);
     int number = sigtimedwait(&set, NULL, &limit);
     return number == SIGINT || number == SIGTERM ? number : 0;
+}
+
+static void on_suspension(int number)
+{
+    (void)number;
+    suspension_due = 1;
+}
+
+void signals_defer_suspension(bool defer)
+{
+    sigaction(SIGTSTP,
+              &(struct sigaction){.sa_handler = defer ? on_suspension : SIG_DFL, .sa_flags = SA_RESTART},
+              NULL);
+    if (!defer && suspension_due) {
+        suspension_due = 0;
+        raise(SIGTSTP);
+    }
+}
+
+bool signals_suspension_is_due(void)
+{
+    return suspension_due;
+}
+
+void signals_suspend(void)
+{
+    signals_defer_suspension(false);
+    signals_defer_suspension(true);
 }

@@ -31,6 +31,7 @@ struct attempt {
     struct log log;
     double started;
     uint64_t work_since;
+    strings changed; /* see survey_after */
     int exit_code;
     const char *failure; /* what went wrong, or NULL */
 };
@@ -63,6 +64,33 @@ static void show_progress(const struct attempt *attempt, double *next_plain_line
     ui_emit(event);
 }
 
+static bool survey_until_now(struct attempt *attempt, struct error *err)
+{
+    struct state *state = &attempt->install->state;
+    uint64_t now;
+    return disk_now(state->folder, &now, err) && survey_after(state, now, now, &attempt->changed, err);
+}
+
+static bool survey_from_now(const struct attempt *attempt, struct error *err)
+{
+    return survey_before(&attempt->install->state, attempt->step->name,
+                         value_get(attempt->step->recipe, "creates"), err);
+}
+
+/* Ctrl-Z. The step rests too, so that what a user does meanwhile is not taken for its work. */
+static bool suspend(struct attempt *attempt, struct error *err)
+{
+    struct install *install = attempt->install;
+    family_pause(install->keeper.family, true);
+    if (!survey_until_now(attempt, err) || !state_save(&install->state, false, err))
+        return false;
+    signals_suspend();
+    if (!survey_from_now(attempt, err))
+        return false;
+    family_pause(install->keeper.family, false);
+    return true;
+}
+
 /* The script writes straight to its log, so that it depends on neither this process nor the terminal. */
 static bool run_script(struct attempt *attempt, const char *key, const char *folder, struct error *err)
 {
@@ -86,6 +114,8 @@ static bool run_script(struct attempt *attempt, const char *key, const char *fol
         show_progress(attempt, &next_plain_line);
         if ((install->session->interruption = signals_wait(0.25)))
             return true;
+        if (signals_suspension_is_due() && !suspend(attempt, err))
+            return false;
     }
     attempt->exit_code = process_exit_code(status);
     const char *whose = text_equal(key, "run") ? "" : " in its check";
@@ -149,8 +179,7 @@ static bool begin(struct attempt *attempt, struct error *err)
             value_set_text(install->arena, state_map(&install->state, "changes"), change->text, step->name);
     }
     builder_note_step(install, step);
-    if (!open_log(attempt, err) ||
-        !survey_before(&install->state, step->name, value_get(step->recipe, "creates"), err))
+    if (!open_log(attempt, err) || !survey_from_now(attempt, err))
         return false;
     attempt->work_since = value_number(value_get(install->state.facts, "running"), "since");
     family_set_step(install->keeper.family, step->name, attempt->log.path);
@@ -163,9 +192,10 @@ static bool begin(struct attempt *attempt, struct error *err)
 
 /* Flushing a few files one by one spares a short step the wait for all that was unpacked. Where the step may
  * have written what no survey saw, only flushing everything will do. */
-static bool flush_output(struct attempt *attempt, strings *changed, struct error *err)
+static bool flush_output(struct attempt *attempt, struct error *err)
 {
     struct install *install = attempt->install;
+    strings *changed = &attempt->changed;
     if (changed->count > SURVEY_FEW_CHANGES || value_is_true(install->state.facts, "shared") ||
         value_first(value_get(attempt->step->recipe, "changes")) ||
         system_seconds() - attempt->started > LONG_STEP_SECONDS) {
@@ -180,13 +210,10 @@ static bool flush_output(struct attempt *attempt, strings *changed, struct error
 static bool record(struct attempt *attempt, bool done, struct error *err)
 {
     struct install *install = attempt->install;
-    strings changed = {0};
-    uint64_t now;
-    if (!disk_now(install->state.folder, &now, err) ||
-        !survey_after(&install->state, now, now, &changed, err))
+    if (!survey_until_now(attempt, err))
         return false;
-    work_survey(install, attempt->step, attempt->work_since, &changed);
-    if (done && !flush_output(attempt, &changed, err))
+    work_survey(install, attempt->step, attempt->work_since, &attempt->changed);
+    if (done && !flush_output(attempt, err))
         return false;
     if (done)
         value_set_text(install->arena, state_map(&install->state, "steps"), attempt->step->name,
@@ -265,7 +292,9 @@ bool steps_run(struct install *install, struct error *err)
             .install = install, .step = &install->steps.items[i], .log.fd = -1, .started = system_seconds()};
         attempt.label =
             arena_format(install->arena, "[%zu/%zu] %s", i + 1, install->steps.count, attempt.step->name);
+        signals_defer_suspension(true);
         well = run_step(&attempt, err);
+        signals_defer_suspension(false);
         file_close_variable(&attempt.log.fd);
     }
     family_end(install->keeper.family);

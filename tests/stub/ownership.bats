@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whose is a file that appears in the prefix? A wrong answer would let --uninstall remove a user's work.
+# shellcheck disable=SC2016 # the texts are for the step's shell
 
 load ../lib/common
 load lib
@@ -126,5 +127,21 @@ expect_uninstall_leaves() {
     ASAN_OPTIONS=detect_leaks=0 run strace -o /dev/null -P "$PWD/out/.airpack/app/journal" \
         -e inject=pwrite64:error=ENOSPC ./app.run --prefix out
     expect 1 "journal"
+    expect_uninstall_leaves mine
+}
+
+@test "Ctrl-Z pauses the step, and what comes meanwhile is the user's" {
+    is_stopped() { grep -q '^State:.T' "/proc/$1/status"; }
+    put script 'echo $$ >"$CONTROL/step"; trap "echo more >>made; touch late" EXIT'
+    set -m # a process group of its own, as in a terminal
+    start_and_wait
+    set +m
+    kill -TSTP "$INSTALLER"
+    wait_for is_stopped "$INSTALLER"
+    is_stopped "$(cat step)"
+    put out/mine
+    kill -CONT "$INSTALLER"
+    finish
+    [[ -e out/late ]]
     expect_uninstall_leaves mine
 }
