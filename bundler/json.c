@@ -36,15 +36,24 @@ static struct value *convert(struct arena *arena, json_t *json, unsigned depth)
     return parent;
 }
 
+/* From above, and before jansson gives each one a hundred times the memory of its text. */
+static size_t count_values(const char *bytes, size_t size)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += bytes[i] == ',' || bytes[i] == '[' || bytes[i] == '{';
+    return count;
+}
+
 bool json_read(struct arena *arena, const char *name, const char *bytes, size_t size, struct value **value,
                struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t skipped = size >= 3 && memcmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0;
+    if (count_values(bytes, size) > VALUE_MAX_COUNT)
+        return fail(err, "%s has more than the limit of %d values", name, VALUE_MAX_COUNT);
     json_error_t problem;
     json_t *json = json_loadb(size ? bytes + skipped : "", size - skipped, JSON_REJECT_DUPLICATES, &problem);
-    if (!json && !*problem.text)
-        return fail(err, "cannot read %s: out of memory", name);
     if (!json)
         return fail(err, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
     *value = convert(arena, json, 1);

@@ -213,6 +213,14 @@ struct phrase text_of_size(uint64_t bytes)
     return phrase;
 }
 
+struct phrase text_of_limit(uint64_t bytes)
+{
+    struct phrase phrase = text_of_size(bytes);
+    if (bytes && bytes % (1 << 20) == 0)
+        snprintf(phrase.text, sizeof(phrase.text), "%" PRIu64 " MiB", bytes >> 20);
+    return phrase;
+}
+
 struct phrase text_of_duration(double seconds)
 {
     struct phrase phrase;

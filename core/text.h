@@ -50,6 +50,7 @@ struct phrase {
 };
 
 struct phrase text_of_size(uint64_t bytes);     /* "1.5 GB", in 1000s */
+struct phrase text_of_limit(uint64_t bytes);    /* "4 MiB" where that is exact, as the docs give limits */
 struct phrase text_of_duration(double seconds); /* "0.4 s", "3 min 12 s", "6 h 02 min" */
 
 /* Of a NULL-ended list, the word that `typed` is most likely a slip for; NULL only if the list is empty. */

@@ -114,7 +114,7 @@ bool file_read_all(const char *path, size_t limit, struct text *content, struct 
             return true;
         total += (size_t)count;
     }
-    return fail(err, "%s is larger than the limit of %s", path, text_of_size(limit).text);
+    return fail(err, "%s is larger than the limit of %s", path, text_of_limit(limit).text);
 }
 
 bool file_exists(const char *path)

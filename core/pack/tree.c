@@ -155,7 +155,7 @@ bool tree_read(struct arena *arena, const struct tree_file *file, size_t limit, 
                struct error *err)
 {
     if (file->entry.size > limit)
-        return fail(err, "%s is larger than the limit of %s", file->entry.path, text_of_size(limit).text);
+        return fail(err, "%s is larger than the limit of %s", file->entry.path, text_of_limit(limit).text);
     *content = arena_alloc(arena, file->entry.size + 1, 1);
     return tree_read_range(file, 0, *content, file->entry.size, err);
 }

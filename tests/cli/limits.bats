@@ -47,6 +47,16 @@ many() {
     done
 }
 
+@test "a lock of more than 64 MiB, or 2,000,000 values" {
+    touch archive
+    truncate -s 65M m.lock
+    run capped 300 airpack build m.yaml
+    expect 1 "m.lock is larger than the limit of 64 MiB"
+    { echo '[' && yes '[],' | head -n 10000000 && echo '[]]'; } >m.lock
+    run capped 300 airpack build m.yaml
+    expect 1 "m.lock has more than the limit of 2000000 values"
+}
+
 @test "an archive that unpacks to more than 1 TiB" {
     truncate -s 2T huge || skip "this file system holds no sparse file of 2 TiB"
     tar -Scf archive huge
