@@ -200,6 +200,21 @@ expect_files() {
     expect 1 'to build secretive-1.0.tar.gz' 'its build needs absent'
 }
 
+@test "what setup.py adds only on another Python than its author's is found, or asked about" {
+    local script=$'r = ["c"]\nif TEST:\n    r.append("old")\nsetup(install_requires=r)' more="extra_index: '$SERVER/simple'"
+    sdist aged-1.0 setup.py "${script/TEST/sys.version_info < (3, 4)}" aged.egg-info/requires.txt c
+    sdist vague-1.0 setup.py "${script/TEST/older(sys.version_info)}" vague.egg-info/requires.txt c
+    local INDEX=file://$PWD/index/simple
+    PYTHON=2.7 lock "packages: aged, $more"
+    expect_set 'aged==1.0 c==2.0 old==1.0'
+    lock "packages: aged, $more"
+    expect_set 'aged==1.0 c==2.0'
+    lock "packages: vague, $more"
+    expect 1 'also asks for: old' 'dependencies_of: {vague: [old]}'
+    lock "packages: vague, dependencies_of: {vague: []}, $more"
+    expect_set 'c==2.0 vague==1.0'
+}
+
 @test "the choice between wheel and source can be steered" {
     lock 'packages: mixed'
     expect_set 'mixed==2.0'

@@ -42,9 +42,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                                {.requires_txt = text},
                                                {.pyproject = text},
                                                {.setup_py = text},
+                                               {.setup_py = text, .requires_txt = "a\nb"},
                                                {.setup_cfg = text}};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        struct pip_metadata metadata = pip_metadata_of_source(&arena, &sources[i]);
+        struct pip_metadata metadata =
+            pip_metadata_of_source(&arena, &sources[i], &(struct pip_version){.parts = {2, 7}, .count = 2});
         FOR_EACH (need, &metadata.needs)
             REQUIRE(*need);
         /* With no backend of its own, a package is built by setuptools. */

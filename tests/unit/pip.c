@@ -99,6 +99,9 @@ static void source_packages_are_read(void **state)
         {{.setup_py = "install_requires = ['a']\ninstall_requires.append('b')"}, "?", "setuptools|wheel"},
         {{.setup_py = "setup(extras_require={':python_version<\"3.7\"': ['a']})"}, "?", "setuptools|wheel"},
         {{.setup_py = "setup(pbr=True, setup_requires=['pbr'])"}, "?", "setuptools|wheel|pbr"},
+        {{.setup_py = "TOOLS = ['a']\nTOOLS += ['b'] if PY2 else ['c']\nsetup(setup_requires=TOOLS)"},
+         "",
+         "setuptools|wheel|a|c"},
         {{.setup_py = "setup(setup_requires=f())", .egg_info = ""}, "", "?"},
         {{.setup_cfg = "[options]\r\nsetup_requires =\r\n  a; os_name=='nt'\r\n  b # why\r\nzip_safe = 0\r\n",
           .egg_info = ""},
@@ -130,11 +133,105 @@ static void source_packages_are_read(void **state)
     };
     AUTO_ARENA struct arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct pip_metadata read = pip_metadata_of_source(&arena, &cases[i].files);
+        struct pip_metadata read = pip_metadata_of_source(&arena, &cases[i].files,
+                                                          &(struct pip_version){.parts = {3, 6}, .count = 2});
         assert_string_equal(read.needs_unknown ? "?" : strings_join(&arena, &read.needs, "|"),
                             cases[i].needs);
         assert_string_equal(read.build_needs_unsure ? "?" : strings_join(&arena, &read.build_needs, "|"),
                             cases[i].build_needs);
+    }
+}
+
+/* What the target needs where the metadata lists `a` and `authors`. A doubt starts with "?". */
+static const char *needs_on(struct arena *arena, const char *python, const char *setup_py)
+{
+    struct pip_version version;
+    assert_true(pip_version_parse(arena, python, &version));
+    const struct pip_source_files files = {.requires_txt = "a\nauthors", .setup_py = setup_py};
+    struct pip_metadata read = pip_metadata_of_source(arena, &files, &version);
+    return read.needs_unknown ? arena_format(arena, "?%s", strings_join(arena, &read.doubtful, " "))
+                              : strings_join(arena, &read.needs, " ");
+}
+
+static void conditions_are_judged_for_the_target(void **state)
+{
+    (void)state;
+    /* A test, and whether it holds on 2.7 and on 3.6: y, n or ?. */
+    static const char *const cases[][2] = {
+        {"sys.version_info < (3, 4)", "yn"},
+        {"sys.version_info > (3, 6)", "ny"},
+        {"sys.version_info[:2] > (3, 6)", "nn"},
+        {"sys.version_info[:2] <= (2, 7)", "yn"},
+        {"sys.version_info < (3, 6, 5)", "y?"},
+        {"sys.version_info < (3, 10)", "yy"},
+        {"sys.version_info[0] == 2 and sys.version_info[1] < 7", "nn"},
+        {"not sys.version_info.major >= 3", "yn"},
+        {"(3,) <= sys.version_info < (3, 7)", "ny"},
+        {"sys.hexversion < 0x03000000", "yn"},
+        {"sys.version < '3'", "yn"},
+        {"sys.version[:3] != '2.7'", "ny"},
+        {"sys.version.startswith('2.')", "yn"},
+        {"OLD", "yn"},
+        {"not (OLD or six.PY3)", "nn"},
+        {"version == (2, 7)", "yn"},
+        {"version[0] == 2", "??"},
+        {"major == 2", "??"},
+        {"is_old()", "??"},
+        {"sys.version_info[:2] in [(2, 7)]", "??"},
+        {"sys.platform == 'win32' or os.name == 'nt'", "nn"},
+        {"'linux' in sys.platform", "yy"},
+        {"'linux' not in sys.platform", "nn"},
+        {"platform.machine() == 'x'", "??"},
+        {"OLD and 'x' in sys.argv", "?n"},
+        {"'test' in sys.argv", "nn"},
+    };
+    AUTO_ARENA struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases) * 2; i++) {
+        const char *script =
+            arena_format(&arena,
+                         "version = sys.version_info[:2]\nOLD = version < (3, 0)\nmajor, minor = version\n"
+                         "def is_old():\n  return OLD\nr = read('list')\nif %s:\n  "
+                         "r.append('b')\nsetup(install_requires=r)",
+                         cases[i / 2][0]);
+        char holds = cases[i / 2][1][i % 2];
+        const char *needs = needs_on(&arena, i % 2 ? "3.6" : "2.7", script);
+        if (!text_equal(needs, holds == 'y' ? "a authors b" : holds == 'n' ? "a authors" : "?b"))
+            fail_msg("%s gives \"%s\" on Python %d", cases[i / 2][0], needs, i % 2 ? 3 : 2);
+    }
+}
+
+static void setup_py_is_followed_to_the_targets_needs(void **state)
+{
+    (void)state;
+    /* A script, and the needs on 2.7 and on 3.6. */
+    static const char *const cases[][3] = {
+        {"setup(install_requires=['a'] + (['b>1'] if PY2 else []), x=['c'])", "a authors b>1", "a authors"},
+        {"setup(install_requires=PY2 and ['b'] or ['c'])", "a authors b", "a authors c"},
+        {"if PY2: k['install_requires'] += ['b']; x = ['c']\r\nsetup(**k)", "a authors b", "a authors"},
+        {"if PY2:\n\tk.setdefault('install_requires', []).extend(('b', 'c'))", "a authors b c", "a authors"},
+        {"if PY2:\n k.update({'install_requires': ['b'], 'x': ['c']})", "a authors b", "a authors"},
+        {"old = ['b']\ndef f():\n r = ['a']\n if PY2:\n  r = r + \\\nold\n return "
+         "r\nsetup(install_requires=f())",
+         "a authors a b", "authors a"},
+        {"r = ['a']\nif PY3:\n r.append('authors')\nelif x:\n pass\nelse:\n "
+         "r.append('b')\nsetup(install_requires=r)",
+         "a b", "a authors authors"},
+        {"r = read()\nif PY3:\n r.append('authors')\nsetup(install_requires=r)", "a authors",
+         "a authors authors"},
+        {"r = read()\nr.append('authors>2' if PY3 else 'authors<2')\nsetup(install_requires=r)",
+         "a authors<2", "a authors>2"},
+        {"try:\n import enum\nexcept ImportError:\n install_requires.append('enum34')", "a authors enum34",
+         "a authors"},
+        {"try:\n import other\nexcept:\n install_requires += ['b', 'a']", "?b", "?b"},
+        {"if PY2:\n install_requires += open('old.txt').readlines()", "?", "a authors"},
+        {"if PY2:\n install_requires.append('b==' + v)", "?", "a authors"},
+        {"if PY2:\n sys.exit('old')\nelse:\n setup(install_requires=read('list'))", "a authors", "a authors"},
+        {"if PY2:\n tests_require = ['b']\nsetup(install_requires=read('list'))", "a authors", "a authors"},
+    };
+    AUTO_ARENA struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(needs_on(&arena, "2.7", cases[i][0]), cases[i][1]);
+        assert_string_equal(needs_on(&arena, "3.6", cases[i][0]), cases[i][2]);
     }
 }
 
@@ -270,6 +367,8 @@ static void the_resolver_bounds_its_work(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(conditions_are_judged_for_the_target),
+        cmocka_unit_test(setup_py_is_followed_to_the_targets_needs),
         cmocka_unit_test(published_bounds_are_read_leniently),
         cmocka_unit_test(file_names_are_split),
         cmocka_unit_test(pages_are_read),

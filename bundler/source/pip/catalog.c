@@ -277,7 +277,8 @@ static bool take_metadata(struct pip_catalog *catalog, struct pip_release *relea
     struct pip_metadata *metadata = &release->metadata;
     enum pip_container container = release->file.is_wheel ? PIP_WHEEL : PIP_SOURCE_ARCHIVE;
     if (!pip_metadata_read(arena, catalog->fetcher.store, pin->path, pin->name,
-                           pin == &release->pin ? container : PIP_METADATA_FILE, metadata, err))
+                           pin == &release->pin ? container : PIP_METADATA_FILE, &catalog->target.python,
+                           metadata, err))
         return false;
     release->is_read = true;
     FOR_EACH_VALUE (stated, value_get(catalog->settings, "dependencies_of")) {

@@ -3,80 +3,25 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "bundler/source/pip/lexer.h"
 #include "core/text.h"
 
-enum token_kind {
-    TOKEN_END,
-    TOKEN_WORD = 'w',
-    TOKEN_STRING = 's', /* any other kind is the punctuation itself */
-};
-
-struct lexer {
-    struct arena *arena;
-    const char *at;
-    bool is_toml;
-    int kind;
-    const char *text; /* of a word or a string */
-    bool starts_line;
-    long depth; /* of the brackets that are open before this token */
-};
-
-static void take_string(struct lexer *lexer)
-{
-    char quote = *lexer->at;
-    size_t width = lexer->at[1] == quote && lexer->at[2] == quote ? 3 : 1;
-    const char *mark = lexer->at, *at = mark + width;
-    bool escapes = quote == '"' || !lexer->is_toml;
-    AUTO_TEXT struct text content = {0};
-    for (; *at && strncmp(at, mark, width) != 0 && (width == 3 || *at != '\n'); at++) {
-        at += escapes && *at == '\\' && at[1];
-        text_add_bytes(&content, at, 1);
-    }
-    lexer->at = *at == quote ? at + width : at;
-    lexer->kind = TOKEN_STRING;
-    lexer->text = arena_copy(lexer->arena, text_string(&content));
-}
-
-static void advance(struct lexer *lexer)
-{
-    if (lexer->kind != TOKEN_END)
-        lexer->depth += (strchr("([{", lexer->kind) != NULL) - (strchr(")]}", lexer->kind) != NULL);
-    lexer->starts_line = lexer->kind == TOKEN_END;
-    while (isspace((unsigned char)*lexer->at) || *lexer->at == '#') {
-        lexer->starts_line |= *lexer->at == '\n';
-        lexer->at += *lexer->at == '#' ? strcspn(lexer->at, "\n") : 1;
-    }
-    const char *start = lexer->at;
-    while (isalnum((unsigned char)*lexer->at) || *lexer->at == '_' || (lexer->is_toml && *lexer->at == '-'))
-        lexer->at++;
-    lexer->text = NULL;
-    if (lexer->at > start) {
-        lexer->kind = TOKEN_WORD;
-        lexer->text = arena_copy_bytes(lexer->arena, start, (size_t)(lexer->at - start));
-    } else if (*start == '"' || *start == '\'') {
-        take_string(lexer);
-    } else {
-        lexer->kind = (unsigned char)*start;
-        lexer->at += *start != '\0';
-    }
-}
-
-static bool take(struct lexer *lexer, int kind)
+static bool take(struct pip_lexer *lexer, int kind)
 {
     bool found = lexer->kind == kind;
     if (found)
-        advance(lexer);
+        pip_lexer_advance(lexer);
     return found;
 }
 
 /* A string, or strings in brackets. Adds nothing unless it is all of that. */
-static bool take_strings(struct lexer *lexer, strings *found)
+static bool take_strings(struct pip_lexer *lexer, strings *found)
 {
     size_t before = found->count;
     bool is_list = take(lexer, '[') || take(lexer, '(');
-    while (lexer->kind == TOKEN_STRING) {
+    while (lexer->kind == PIP_TOKEN_STRING) {
         vector_push(lexer->arena, found, lexer->text);
-        advance(lexer);
+        pip_lexer_advance(lexer);
         if (!is_list)
             return true;
         if (!take(lexer, ','))
@@ -89,31 +34,31 @@ static bool take_strings(struct lexer *lexer, strings *found)
 }
 
 /* Follows a dotted name along `key`: returns what is left of that, or NULL where they part. */
-static const char *take_key(struct lexer *lexer, const char *key)
+static const char *take_key(struct pip_lexer *lexer, const char *key)
 {
     while (lexer->text) {
         size_t length = strlen(lexer->text);
         bool follows = key && text_starts_with(key, lexer->text) && (key[length] == '.' || !key[length]);
         key = follows ? key + length + (key[length] == '.') : NULL;
-        advance(lexer);
+        pip_lexer_advance(lexer);
         if (!take(lexer, '.'))
             break;
     }
     return key;
 }
 
-static void skip_value(struct lexer *lexer, bool to_comma)
+static void skip_value(struct pip_lexer *lexer, bool to_comma)
 {
-    for (int depth = 0; lexer->kind != TOKEN_END;) {
+    for (int depth = 0; lexer->kind != PIP_TOKEN_END;) {
         depth += (lexer->kind == '[' || lexer->kind == '{') - (lexer->kind == ']' || lexer->kind == '}');
-        advance(lexer);
+        pip_lexer_advance(lexer);
         if (depth <= 0 && (lexer->starts_line || (to_comma && lexer->kind == ',')))
             return;
     }
 }
 
 /* KEY = VALUE, where the value may be a table in braces. */
-static bool take_pair(struct lexer *lexer, const char *key, bool in_braces, strings *found)
+static bool take_pair(struct pip_lexer *lexer, const char *key, bool in_braces, strings *found)
 {
     const char *rest = take_key(lexer, key);
     if (take(lexer, '=') && rest && rest != key) {
@@ -131,9 +76,9 @@ static bool take_pair(struct lexer *lexer, const char *key, bool in_braces, stri
 
 bool pip_literals_of_toml(struct arena *arena, const char *text, const char *key, strings *found)
 {
-    struct lexer lexer = {.arena = arena, .at = text_after_bom(text ? text : ""), .is_toml = true};
-    advance(&lexer);
-    for (const char *in_table = key; lexer.kind != TOKEN_END;) {
+    struct pip_lexer lexer = {.arena = arena, .at = text_after_bom(text ? text : ""), .is_toml = true};
+    pip_lexer_advance(&lexer);
+    for (const char *in_table = key; lexer.kind != PIP_TOKEN_END;) {
         if (take(&lexer, '[')) {
             in_table = take_key(&lexer, take(&lexer, '[') ? NULL : key);
             while (take(&lexer, ']'))
@@ -147,17 +92,17 @@ bool pip_literals_of_toml(struct arena *arena, const char *text, const char *key
 
 bool pip_literals_of_python(struct arena *arena, const char *text, const char *name, strings *found)
 {
-    struct lexer lexer = {.arena = arena, .at = text ? text : ""};
+    struct pip_lexer lexer = {.arena = arena, .at = text ? text : ""};
     bool sure = true, assigned = false;
-    for (advance(&lexer); lexer.kind != TOKEN_END;) {
+    for (pip_lexer_advance(&lexer); lexer.kind != PIP_TOKEN_END;) {
         bool is_name = text_equal(lexer.text, name);
-        advance(&lexer);
+        pip_lexer_advance(&lexer);
         if (!is_name)
             continue;
         take(&lexer, ']');
         bool is_given = take(&lexer, '=') || take(&lexer, ':');
         if (is_given && assigned && text_equal(lexer.text, name))
-            advance(&lexer); /* setup(name=name) */
+            pip_lexer_advance(&lexer); /* setup(name=name) */
         else
             sure &= is_given && (assigned = take_strings(&lexer, found));
         /* Within brackets, an expression goes on in the next line. */

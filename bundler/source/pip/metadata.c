@@ -6,6 +6,7 @@
 
 #include "bundler/archive.h"
 #include "bundler/source/pip/literals.h"
+#include "bundler/source/pip/setup_py.h"
 #include "core/os/file.h"
 #include "core/version.h"
 
@@ -109,7 +110,7 @@ static bool mentions(const char *text, const char *word)
 static void find_needs(struct arena *arena, const struct pip_source_files *files,
                        struct pip_metadata *metadata)
 {
-    if (metadata->needs.count || promises_needs(arena, files->pkg_info))
+    if (metadata->needs.count)
         return;
     if (files->requires_txt)
         metadata->needs = read_requires_txt(arena, files->requires_txt);
@@ -123,7 +124,7 @@ static void find_needs(struct arena *arena, const struct pip_source_files *files
 }
 
 static void find_build_needs(struct arena *arena, const struct pip_source_files *files,
-                             struct pip_metadata *metadata)
+                             const struct pip_version *python, struct pip_metadata *metadata)
 {
     strings *needs = &metadata->build_needs, backend = {0};
     bool declared = pip_literals_of_toml(arena, files->pyproject, "build-system.requires", needs);
@@ -136,14 +137,18 @@ static void find_build_needs(struct arena *arena, const struct pip_source_files 
     vector_push(arena, needs, "setuptools");
     vector_push(arena, needs, "wheel");
     pip_literals_of_ini(arena, files->setup_cfg, "setup_requires", needs);
-    metadata->build_needs_unsure = !pip_literals_of_python(arena, files->setup_py, "setup_requires", needs);
+    metadata->build_needs_unsure = !pip_setup_py_build_needs(arena, files->setup_py, python, needs);
 }
 
-struct pip_metadata pip_metadata_of_source(struct arena *arena, const struct pip_source_files *files)
+struct pip_metadata pip_metadata_of_source(struct arena *arena, const struct pip_source_files *files,
+                                           const struct pip_version *python)
 {
     struct pip_metadata metadata = parse_headers(arena, files->pkg_info);
-    find_needs(arena, files, &metadata);
-    find_build_needs(arena, files, &metadata);
+    if (!promises_needs(arena, files->pkg_info)) {
+        find_needs(arena, files, &metadata);
+        pip_setup_py_adjust(arena, files->setup_py, python, &metadata);
+    }
+    find_build_needs(arena, files, python, &metadata);
     return metadata;
 }
 
@@ -172,8 +177,8 @@ static bool read_match(struct arena *arena, const struct tree *tree, const char 
     return true;
 }
 
-static bool read_source(struct arena *arena, const struct tree *tree, struct pip_metadata *metadata,
-                        struct error *err)
+static bool read_source(struct arena *arena, const struct tree *tree, const struct pip_version *python,
+                        struct pip_metadata *metadata, struct error *err)
 {
     struct pip_source_files files = {0};
     const struct {
@@ -194,13 +199,14 @@ static bool read_source(struct arena *arena, const struct tree *tree, struct pip
         (!read_match(arena, tree, "*/*/*.egg-info/PKG-INFO", &files.egg_info, err) ||
          !read_match(arena, tree, "*/*/*.egg-info/requires.txt", &files.requires_txt, err)))
         return false;
-    *metadata = pip_metadata_of_source(arena, &files);
+    *metadata = pip_metadata_of_source(arena, &files, python);
     return files.setup_py || files.pyproject ||
            fail(err, "it has no setup.py and no pyproject.toml, so pip cannot build it");
 }
 
 bool pip_metadata_read(struct arena *arena, const struct store *store, const char *path, const char *name,
-                       enum pip_container container, struct pip_metadata *metadata, struct error *err)
+                       enum pip_container container, const struct pip_version *python,
+                       struct pip_metadata *metadata, struct error *err)
 {
     AUTO_ARENA struct arena scratch = {0};
     AUTO_TEXT struct text content = {0};
@@ -210,7 +216,7 @@ bool pip_metadata_read(struct arena *arena, const struct store *store, const cha
                                        : !archive_unpack(store, &request, &tree, err))
         return false;
     if (container == PIP_SOURCE_ARCHIVE)
-        return read_source(arena, &tree, metadata, err) || fail_while(err, "%s", name);
+        return read_source(arena, &tree, python, metadata, err) || fail_while(err, "%s", name);
     const char *text = content.data;
     if (!read_match(&scratch, &tree, "*.dist-info/METADATA", &text, err))
         return false;

@@ -130,6 +130,22 @@ static bool note_urls(struct pip_catalog *catalog, const pip_requirements *requi
     return true;
 }
 
+static bool refuse_unknown(struct arena *arena, const struct pip_release *release, struct error *err)
+{
+    const char *file = release->link.name, *name = release->project->name;
+    const char *doubtful = strings_join(arena, &release->metadata.doubtful, ", ");
+    if (*doubtful)
+        return fail(
+            err,
+            "%s comes only as source, and on some systems its setup.py also asks for: %s.\n"
+            "If the target is one, add `dependencies_of: {%s: [%s]}`; if not, `dependencies_of: {%s: []}`.",
+            file, doubtful, name, doubtful, name);
+    return fail(err,
+                "%s comes only as source, and only running its code would tell its dependencies.\n"
+                "Look them up in its setup.py, and state them: `dependencies_of: {%s: [...]}`.",
+                file, name);
+}
+
 /* Adds those that `carried` lacks. A later solution takes them again where it can. */
 static bool carry(struct arena *arena, const pip_releases *chosen, bool alone, pip_releases *carried,
                   struct error *err)
@@ -137,10 +153,7 @@ static bool carry(struct arena *arena, const pip_releases *chosen, bool alone, p
     FOR_EACH (item, chosen) {
         struct pip_release *release = *item;
         if (release->metadata.needs_unknown && !alone)
-            return fail(err,
-                        "%s comes only as source, and only running its code would tell its dependencies.\n"
-                        "Look them up in its setup.py, and state them: `dependencies_of: {%s: [...]}`.",
-                        release->link.name, release->project->name);
+            return refuse_unknown(arena, release, err);
         bool is_new = release->preferred = true;
         FOR_EACH (other, carried)
             is_new &= *other != release;
