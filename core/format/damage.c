@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/format/base.h"
 #include "core/format/ranges.h"
+#include "core/path.h"
 
 /* What the blocks tell about one file. */
 struct symptoms {
@@ -105,6 +107,23 @@ static void add_base_flag(const struct bundle *base, struct text *report)
     text_add_shell_word(report, base->files->path);
 }
 
+static bool reads_file_named(const struct bundle *bundle, const char *name)
+{
+    FOR_EACH (base, &bundle->bases)
+        if (text_equal(path_name((*base)->files->path), name))
+            return true;
+    return text_equal(path_name(bundle->files->path), name);
+}
+
+/* An earlier repair that fell short is still needed, so the next must not replace it. */
+static struct phrase repair_name(const struct bundle *bundle)
+{
+    struct phrase name = {"fix.run"};
+    for (unsigned number = 2; reads_file_named(bundle, name.text); number++)
+        snprintf(name.text, sizeof(name.text), "fix%u.run", number);
+    return name;
+}
+
 static void advise(const struct bundle *bundle, const struct damage *damage, struct text *report)
 {
     AUTO_TEXT struct text ranges = {0};
@@ -114,11 +133,11 @@ static void advise(const struct bundle *bundle, const struct damage *damage, str
         text_addf(report, "\n  damaged blocks: %s", ranges.data);
     text_add(report, "\nCopy the file again, and check the copy with --check before it travels.");
     if (blocks_lost || damage->program) {
-        text_addf(
-            report,
-            "\nOr mend it, with another copy as --base or with a small file. Where the intact bundle "
-            "(id %.12s) is, run\n  airpack diff --blocks %s GOOD.run -o fix.run\nand then here\n  sh fix.run",
-            digest_hex(&bundle->header.index_digest).text, ranges.data);
+        struct phrase repair = repair_name(bundle);
+        text_addf(report,
+                  "\nOr mend it, with another copy as --base or with a small file. Where the intact bundle "
+                  "(id %.12s) is, run\n  airpack diff --blocks %s GOOD.run -o %s\nand then here\n  sh %s",
+                  digest_hex(&bundle->header.index_digest).text, ranges.data, repair.text, repair.text);
         add_base_flag(bundle, report);
     } else {
         text_add(report, "\nOr mend it here, since no block is lost:\n  sh ");

@@ -97,8 +97,11 @@ setup() {
     expect 2 "damaged blocks: 1,4-5" "airpack diff --blocks 1,4-5"
     airpack diff --blocks 1,4 "$NEW" -o fix.run
     run installer fix.run --base bad.run --rebuild good.run
-    expect 2 "damaged blocks: 5"
+    expect 2 "damaged blocks: 5" "--blocks 5 GOOD.run -o fix2.run" "sh fix2.run --base "
     [[ ! -e good.run ]]
+    airpack diff --blocks 5 "$NEW" -o fix2.run
+    installer fix2.run --base fix.run --base bad.run --rebuild twice.run
+    cmp twice.run "$NEW"
     airpack diff --blocks 1,4-5 "$NEW" -o fix.run
     installer fix.run --base bad.run --rebuild good.run
     cmp good.run "$NEW"
