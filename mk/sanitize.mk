@@ -19,4 +19,5 @@ test-sanitize:
 # Without address randomisation, which gcc 12's ThreadSanitizer cannot bear on newer kernels.
 test-threads:
 	@scripts/setup build test
-	+@BUILD=$(BUILD)/threads setarch -R tests/run tests/unit/core.c $(addprefix tests/cli/,build.bats unpack.bats verify.bats glibc.bats)
+	+@BUILD=$(BUILD)/threads setarch -R tests/run tests/unit/core.c $(addprefix tests/cli/,build.bats unpack.bats verify.bats glibc.bats deb.bats) \
+		$(addprefix tests/stub/,extract.bats afterwards.bats)

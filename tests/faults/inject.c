@@ -22,7 +22,6 @@ struct fault {
 };
 
 static struct fault disk = {"FAULT_DISK", ENOSPC, 0};
-static struct fault memory = {"FAULT_MEMORY", ENOMEM, 0};
 
 static const char *mark;
 static _Thread_local bool spared;
@@ -89,6 +88,8 @@ WRAP(utimensat, true, int, -1, (int fd, const char *path, const struct timespec 
 
 /* A definition in the program serves its shared libraries too. A sanitizer needs that place for itself. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+static struct fault memory = {"FAULT_MEMORY", ENOMEM, 0};
+
 #define REPLACE(name, parameters, arguments)                                                                 \
     void *__libc_##name parameters;                                                                          \
     void *name parameters                                                                                    \

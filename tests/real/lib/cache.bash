@@ -1,5 +1,6 @@
 # The cache of outside files, and the package managers that fill it. Needs tests/lib/common.bash.
 # shellcheck shell=bash
+: "${AIRPACK_TEST_CACHE:?source tests/lib/common.bash first}"
 
 # cached NAME MAKER [ARGUMENT...]: prints the path of the cache's entry NAME. If there is none, first runs
 # `MAKER PATH ARGUMENT...` to create the file or folder PATH. Any number of processes may ask at once.
