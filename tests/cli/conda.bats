@@ -233,11 +233,11 @@ MANIFEST
     run ! grep -e SECRET -e "${SERVER#*//}" x.lock x.run
 }
 
-@test "a secret is on no command line and in no file that others can read; the user's CONDARC still counts" {
+@test "a secret is on no command line and in no file that others can read; the user's settings still count" {
     local client=${AIRPACK_CONDA:-micromamba} channel
     install /dev/stdin client <<END
 #!/bin/sh
-{ echo "\$*" && stat -c 'mode %a' "\$CONDA_PKGS_DIRS/.."; } >>'$PWD/seen'
+{ echo "\$*" && [ "\$1" = create ] && stat -c 'mode %a' "\$CONDA_PKGS_DIRS/.."; } >>'$PWD/seen'
 exec '$client' "\$@"
 END
     echo "channel_alias: $SERVER" >mine.yml
@@ -249,6 +249,12 @@ END
     done
     run ! grep -e SECRET -e 'mode .[^0]' -e 'mode ..[^0]' seen
     expect_equal "$(grep -c 'mode 700' seen)" 2
+    conda_use_server "$SERVER"
+    echo "channels: ['$SERVER/unasked']" >>"$HOME/.condarc"
+    of "made', '$SERVER/t/SECRET/private" ancient
+    expect 0
+    expect_equal "$(jq -r '.artifacts.x.files[0].channel' x.lock)" made
+    expect_equal "$(requests unasked)" 0
     for channel in t/SECRET/private me:SECRET@example.org/private; do
         of "$channel" ancient
         expect 1 "its whole URL"

@@ -3,14 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "bundler/fetch/url.h"
 #include "bundler/json.h"
 #include "bundler/process.h"
 #include "core/os/file.h"
-#include "core/os/folder.h"
-#include "core/path.h"
 #include "core/version.h"
 
 #define DEFAULT_GLIBC "2.17"
@@ -48,63 +45,6 @@ static strings target_environment(const struct conda_client *client)
         if (settings[i][1])
             vector_push(arena, &variables, arena_format(arena, "%s=%s", settings[i][0], settings[i][1]));
     return variables;
-}
-
-/* Our folder takes the place of the user's own CONDARC, which is a file or a folder of them. */
-static bool link_users_settings(struct arena *arena, const char *folder, struct error *err)
-{
-    const char *given = getenv("CONDARC");
-    AUTO_FREE char *real = given ? file_real_path(given) : NULL;
-    strings names = {0};
-    if (!real)
-        return true;
-    bool is_folder = folder_exists(real);
-    if (!is_folder)
-        vector_push(arena, &names, path_name(given));
-    else if (!folder_list(arena, real, &names, err))
-        return false;
-    FOR_EACH (name, &names) {
-        AUTO_FREE char *target = path_join(real, is_folder ? *name : "");
-        AUTO_FREE char *link = path_join(folder, *name);
-        if (symlink(target, link) != 0)
-            return fail_errno(err, "cannot make the link %s", link);
-    }
-    return true;
-}
-
-/* In their settings the clients would take $WORD for a variable. */
-static const char *without_dollars(struct arena *arena, const char *url)
-{
-    AUTO_TEXT struct text escaped = {0};
-    for (const char *at = url; *at; at++)
-        text_addf(&escaped, "%.*s", *at == '$' ? 3 : 1, *at == '$' ? "%24" : at);
-    return arena_copy(arena, text_string(&escaped));
-}
-
-bool conda_client_name_channels(struct conda_client *client, const strings *channels, strings *arguments,
-                                struct error *err)
-{
-    struct arena *arena = client->build->arena;
-    struct value *settings = value_new_map(arena);
-    FOR_EACH (channel, channels) {
-        const char *name = *channel;
-        if (strstr(*channel, "://") && !text_equal(url_public(arena, *channel), *channel)) {
-            name = arena_format(arena, "airpack-channel-%td", channel - channels->items + 1);
-            struct value *names = value_ensure_map(arena, settings, "custom_multichannels");
-            value_append(value_ensure_list(arena, names, name),
-                         value_new_text(arena, without_dollars(arena, *channel)));
-        }
-        vector_push(arena, arguments, "--channel");
-        vector_push(arena, arguments, name);
-    }
-    if (!settings->first)
-        return true;
-    AUTO_TEXT struct text json = {0};
-    value_to_json(settings, true, &json);
-    client->settings = store_scratch_path(&client->build->store, "settings");
-    return folder_make(client->settings, err) && link_users_settings(arena, client->settings, err) &&
-           file_replace(arena_format(arena, "%s/airpack-channels.yml", client->settings), json.data,
-                        json.size, 0600, err);
 }
 
 /* Where the clients are shell functions, their shell hooks leave the programs' paths in variables. */
@@ -186,4 +126,9 @@ bool conda_client_info(const struct conda_client *client, const char *channel, s
     struct arena *arena = client->build->arena;
     strings argv = strings_split(arena, "conda info --json", " ");
     return run_client(client, &argv, arena_format(arena, "CONDA_CHANNELS=%s", channel), answer, err);
+}
+
+bool conda_client_is_conda(const struct value *info)
+{
+    return value_get(info, "pkgs_dirs") != NULL;
 }

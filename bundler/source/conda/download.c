@@ -100,16 +100,11 @@ static bool ask_about_channels(struct download *download, struct error *err)
     return true;
 }
 
-/* Or mamba 1, which is built on it. */
-static bool client_is_conda(const struct download *download)
-{
-    return value_get(value_first(download->infos), "pkgs_dirs") != NULL;
-}
-
 static bool take_from_users_cache(struct download *download, struct error *err)
 {
     const struct value *info = value_first(download->infos);
-    const struct value *folders = value_get(info, client_is_conda(download) ? "pkgs_dirs" : "package cache");
+    const struct value *folders =
+        value_get(info, conda_client_is_conda(info) ? "pkgs_dirs" : "package cache");
     FOR_EACH_VALUE (folder, folders) {
         AUTO_ERROR struct error unreadable = {0};
         if (folder->text && !folder_walk(folder->text, note_archive, download, &unreadable))
@@ -183,7 +178,7 @@ static bool take_from_channels(struct download *download, struct error *err)
     download->client.packages = packages;
     download->trusted = true;
     return folder_make(packages, err) &&
-           ((!client_is_conda(download) && download_by_url(download, &by_url)) ||
+           ((!conda_client_is_conda(value_first(download->infos)) && download_by_url(download, &by_url)) ||
             download_by_name(download, err)) &&
            folder_walk(packages, note_archive, download, err) && take_pins(download, err) &&
            folder_remove_tree(packages, err);

@@ -164,13 +164,11 @@ bool conda_solve(struct build *build, struct source *source, struct error *err)
                     build->lock_path);
     /* With an empty cache the channels' lists are fresh, and every package is one to fetch. */
     struct conda_client client = {build, source, .packages = store_scratch_path(&build->store, "packages")};
-    strings channels = {0}, arguments = strings_split(arena, "--dry-run --override-channels", " ");
+    strings channels = {0}, arguments = strings_split(arena, "--dry-run", " ");
     FOR_EACH_VALUE (channel, value_get(source->spec, "channels"))
         vector_push(arena, &channels, address_of(build, channel->text));
-    if (!conda_client_name_channels(&client, &channels, &arguments, err))
+    if (!conda_client_pass_request(&client, &channels, &arguments, err))
         return false;
-    FOR_EACH_VALUE (package, value_get(source->spec, "packages"))
-        vector_push(arena, &arguments, package->text);
     fprintf(stderr, "Solving %s\n", source->name);
     struct value *answer = NULL;
     if (!folder_make(client.packages, err) || !conda_client_create(&client, &arguments, &answer, err))
