@@ -238,11 +238,13 @@ expect_file() {
     printf '%s\n' '#!/bin/sh' "echo \"\$*\" >>'$PWD/arguments'" \
         "exec '$(git --exec-path)/git-remote-http' \"\$@\"" | install /dev/stdin helpers/git-remote-http
     export GIT_EXEC_PATH=$PWD/helpers
+    git config --global credential.helper "!echo \"\$1\" >>'$PWD/asked' #"
     echo 'machine 127.0.0.1 login someone password else' >"$HOME/.netrc"
     for login in 'me:hunter2%40%22$/~login=me:%68unter2%40%22$' 'hunter2/~login=%68unter2:'; do
-        build "url: 'http://${login%/*}@${SERVER#*//}/${login#*/}/repo/.git'"
+        build "url: 'http://${login%/*}@${SERVER#*//}/${login#*/}/repo/.git'" --cache "relative $RANDOM"
         expect_file two
     done
+    [[ ! -e asked ]]
     grep -q 'airpack http://' arguments
     run ! grep hunter2 arguments
 
@@ -252,6 +254,8 @@ expect_file() {
     build "url: 'http://me:given@${SERVER#*//}/~login=me:given/repo/.git'"
     expect_file two
     git config --global --unset credential.helper
+    build "url: 'ssh://me:hunter2@${SERVER#*//}/repo'"
+    expect 1 "can hold a password"
     build "url: 'http://me:hunter2@${SERVER#*//}/~to=${other//\//%2F}%2F~login=a:b%2F/repo/.git'"
     expect 1 "git ls-remote failed"
     run ! grep hunter2 "$BATS_TEST_TMPDIR"/server.*/log --exclude="$SERVER_STATE/log"

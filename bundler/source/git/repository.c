@@ -27,6 +27,9 @@ const char *git_url_problem(const char *url)
             return "it holds a line break or another control character";
     if (url_has_scheme(url, "https") || url_has_scheme(url, "http") || url_has_scheme(url, "file"))
         return url_problem(url);
+    AUTO_ARENA struct arena arena = {0};
+    if (strchr(url_split(&arena, url).login, ':'))
+        return "only an https or http URL can hold a password";
     if (url_has_scheme(url, "ssh") || url_has_scheme(url, "git") ||
         (*url && !strstr(url, "://") && !strstr(url, "::")))
         return NULL;
@@ -117,38 +120,45 @@ static bool write_private(const struct git_repository *repository, const char *n
 }
 
 /* git puts a URL on the command line of git-remote-https, where other users can read it. So the login comes
- * from a credential helper, for this server alone. A lone word is a token, or a user whose password the
- * user's own helpers know: those are asked first. */
-static bool move_login(const struct git_repository *repository, const char **url, struct text *settings,
-                       struct error *err)
+ * from a credential helper, for this server alone. Without a password, the user's own helpers are asked. */
+static bool write_remote(const struct git_repository *repository, const char *url, const char *user,
+                         const char *password, struct error *err)
+{
+    AUTO_TEXT struct text settings = {0};
+    text_add(&settings, "[core]\nrepositoryformatversion = 0\nbare = true\n"
+                        "[http]\nlowSpeedLimit = 1\nlowSpeedTime = 300\n");
+    add_quoted(&settings, "[remote \"airpack\"]\nurl = ", url, "");
+    if (user) {
+        add_quoted(&settings, "[credential ", url_origin(repository->arena, url), "]");
+        add_quoted(&settings, "username = ", user, "");
+    }
+    if (password)
+        add_quoted(&settings, "helper =\nhelper = ", "!cat \"$GIT_DIR/login\" #", "");
+    return write_private(repository, "config", settings.data, err) &&
+           (!password ||
+            write_private(repository, "login",
+                          arena_format(repository->arena, "username=%s\npassword=%s\n", user, password),
+                          err));
+}
+
+static bool set_remote(const struct git_repository *repository, const char *url, struct error *err)
 {
     struct arena *arena = repository->arena;
-    struct url_parts parts = url_split(arena, *url);
-    if (!*parts.login || !(url_has_scheme(*url, "https") || url_has_scheme(*url, "http")))
-        return true;
+    struct url_parts parts = url_split(arena, url);
+    if (!*parts.login || !(url_has_scheme(url, "https") || url_has_scheme(url, "http")))
+        return write_remote(repository, url, NULL, NULL, err);
     char *rest = arena_copy_bytes(arena, parts.login, strlen(parts.login) - strlen("@"));
     const char *user = url_unescaped(arena, strsep(&rest, ":"));
     const char *password = url_unescaped(arena, rest ? rest : "");
     if (strpbrk(user, "\r\n") || strpbrk(password, "\r\n"))
         return fail(err, "the login for %s holds a line break", repository->shown);
     parts.login = "";
-    *url = url_join(arena, &parts);
-    add_quoted(settings, "[credential ", url_origin(arena, *url), "]");
-    add_quoted(settings, "username = ", user, rest ? "\nhelper =" : "");
-    add_quoted(settings, "helper = ", "!cat \"$GIT_DIR/login\" #", "");
-    return write_private(repository, "login",
-                         arena_format(arena, "username=%s\npassword=%s\n", user, password), err);
-}
-
-static bool write_remote(const struct git_repository *repository, const char *url, struct error *err)
-{
-    AUTO_TEXT struct text settings = {0};
-    text_add(&settings, "[core]\nrepositoryformatversion = 0\nbare = true\n"
-                        "[http]\nlowSpeedLimit = 1\nlowSpeedTime = 300\n");
-    if (!move_login(repository, &url, &settings, err))
-        return false;
-    add_quoted(&settings, "[remote \"airpack\"]\nurl = ", url, "");
-    return write_private(repository, "config", settings.data, err);
+    url = url_join(arena, &parts);
+    /* As git does, take a lone word for a token first, and then for a user's name. */
+    AUTO_ERROR struct error refused = {0};
+    return write_remote(repository, url, user, password, err) &&
+           (rest || run_quietly(repository, WORDS("ls-remote", "airpack", "HEAD"), &refused) ||
+            write_remote(repository, url, user, NULL, err));
 }
 
 bool git_open(struct git_repository *repository, const struct fetcher *fetcher, const char *url, bool vouched,
@@ -170,7 +180,7 @@ bool git_open(struct git_repository *repository, const struct fetcher *fetcher, 
                     repository->shown);
     set_environment(repository, vouched || is_plain);
     return run_quietly(repository, WORDS("init", "--quiet", "--bare", "--template="), err) &&
-           write_remote(repository, asked, err);
+           set_remote(repository, asked, err);
 }
 
 static const char *id_of(struct arena *arena, const strings *lines, const char *name)
