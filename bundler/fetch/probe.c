@@ -83,14 +83,14 @@ static bool ask_all(struct client *client, const probe_list *probes, struct erro
     return true;
 }
 
-/* Returns whether any of the job's URLs works. */
-static bool print_answers(struct arena *arena, const struct job *job, const struct probe *probes)
+/* Those of one job, from *next on. Returns whether any of its URLs works. */
+static bool print_answers(struct arena *arena, const struct job *job, const probe_list *probes, size_t *next)
 {
     AUTO_TEXT struct text lines = {0}, printable = {0};
     bool works = false;
     text_addf(&lines, "%s\n", report_name(arena, job->pin));
-    for (size_t i = 0; i < job->mirrors.count; i++) {
-        const struct probe *probe = &probes[i];
+    while (*next < probes->count && probes->items[*next].job == job) {
+        const struct probe *probe = &probes->items[(*next)++];
         const struct mirror *mirror = probe->alone.mirrors.items;
         text_addf(&lines, "  %-6s %s", probe->works ? "ok" : "FAILED", url_public(arena, mirror->url));
         if (!probe->works)
@@ -127,8 +127,8 @@ bool fetch_probe(struct fetcher *fetcher, struct pin *const *wanted, size_t coun
         return false;
 
     strings lost = {0};
-    for (size_t i = 0, first = 0; i < count; first += jobs[i++].mirrors.count)
-        if (!print_answers(&arena, &jobs[i], jobs[i].mirrors.count ? &probes.items[first] : NULL))
+    for (size_t i = 0, next = 0; i < count; i++)
+        if (!print_answers(&arena, &jobs[i], &probes, &next))
             vector_push(&arena, &lost, report_name(&arena, wanted[i]));
     if (lost.count == 0)
         return true;

@@ -1,6 +1,5 @@
 /* `bazel`: the downloads of another artifact's workspace, laid out as Bazel's repository cache. */
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bundler/build/build.h"
@@ -102,8 +101,8 @@ struct choice {
     struct arena *arena;
     struct source *source;
     bazel_downloads declared;
-    struct value *by_repository; /* lists of places in `declared` */
-    struct value *by_digest;     /* places in the source's pins */
+    struct value *by_repository; /* maps from each declared digest to its place */
+    struct value *by_digest;     /* numbers of the source's pins */
     struct value *only;          /* as a set; or NULL */
     struct text problems;
 };
@@ -173,18 +172,11 @@ static void add_extra(struct choice *choice, const struct value *extra)
                                       .urls = value_strings(choice->arena, value_get(extra, "url"))};
     if (digest_from_hex(value_text(extra, "sha256"), &download.sha256))
         add_pin(choice, &download);
-    const struct bazel_download *differing = NULL;
-    FOR_EACH_VALUE (place, value_get(choice->by_repository, extra->key)) {
-        const struct bazel_download *other = &choice->declared.items[strtoul(place->text, NULL, 10)];
-        if (other->obstacle)
-            continue;
-        if (digest_equal(&other->sha256, &download.sha256))
-            return;
-        differing = other;
-    }
-    if (differing)
-        text_addf(&choice->problems, "\n  %s: `extra` pins %s, but %s wants %s", extra->key,
-                  digest_hex(&download.sha256).text, differing->place, digest_hex(&differing->sha256).text);
+    const struct value *declared = value_get(choice->by_repository, extra->key);
+    struct phrase hex = digest_hex(&download.sha256);
+    if (value_first(declared) && !value_get(declared, hex.text))
+        text_addf(&choice->problems, "\n  %s: `extra` pins %s, but %s wants %s", extra->key, hex.text,
+                  declared->last->text, declared->last->key);
 }
 
 static void read_only(struct choice *choice, const struct value *only)
@@ -222,9 +214,11 @@ static void choose(struct choice *choice)
 {
     struct arena *arena = choice->arena;
     const struct value *spec = choice->source->spec;
-    for (size_t i = 0; i < choice->declared.count; i++)
-        value_append(value_ensure_list(arena, choice->by_repository, choice->declared.items[i].repository),
-                     value_new_number(arena, i));
+    FOR_EACH (download, &choice->declared) {
+        struct value *digests = value_ensure_map(arena, choice->by_repository, download->repository);
+        if (!download->obstacle)
+            value_set_text(arena, digests, digest_hex(&download->sha256).text, download->place);
+    }
     read_only(choice, value_get(spec, "only"));
     FOR_EACH_VALUE (extra, value_get(spec, "extra"))
         add_extra(choice, extra);

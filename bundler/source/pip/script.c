@@ -46,13 +46,12 @@ static bool link_brackets(struct pip_token *tokens, size_t count)
     size_t depth = 0;
     for (struct pip_token *token = tokens; token < tokens + count; token++) {
         token->next = token + 1;
-        if (strchr("([{", token->kind) && depth == COUNT_OF(open))
+        bool opens = strchr("([{", token->kind), closes = strchr(")]}", token->kind);
+        if ((opens && depth == COUNT_OF(open)) || (closes && !depth))
             return false;
-        if (strchr("([{", token->kind))
+        if (opens)
             open[depth++] = token;
-        else if (strchr(")]}", token->kind) && !depth)
-            return false;
-        else if (strchr(")]}", token->kind))
+        else if (closes)
             open[--depth]->next = token + 1;
     }
     return !depth;
