@@ -14,7 +14,7 @@ publish_versions() {
     wheel lib_core-2.0 'Requires-Python: >=3.7'
     ATTRIBUTES='data-requires-python="&gt;=3.8"' wheel lib_core-3.0
     wheel old-1.0
-    wheel fast-1.0 'Requires-Dist: c ; extra == "more"'
+    wheel fast-1.0 'Requires-Dist: c ; extra == "more"' 'Provides-Extra: more' 'Provides-Extra: Empty_One'
     wheel late-1.0 'Requires-Dist: app[go-fast]'
     wheel a-1.0 'Requires-Dist: c>=2'
     wheel b-1.0 'Requires-Dist: c<2'
@@ -117,6 +117,14 @@ expect_files() {
     expect 1 'app 1.0: one of its requirements is of no use offline' 'version control'
     lock "packages: 'app[go_fast]', dependencies: false"
     expect_set 'app==1.0'
+}
+
+@test "a mistyped extra is refused in the manifest, and passed over in a requirements file" {
+    lock "packages: 'fast[mroe]'"
+    expect 1 'has no extra "mroe". It declares: [more, Empty_One]'
+    echo 'fast[stale]' >r.txt
+    lock "packages: 'fast[empty-one]', requirements: r.txt"
+    expect_set 'fast==1.0'
 }
 
 @test "wheels suit both the target's glibc and its pip" {

@@ -61,7 +61,8 @@ static struct pip_metadata parse_headers(struct arena *arena, const char *text)
 {
     return (struct pip_metadata){.requires_python = first_header(arena, text, "Requires-Python"),
                                  .license = license_of(arena, text),
-                                 .needs = header(arena, text, "Requires-Dist")};
+                                 .needs = header(arena, text, "Requires-Dist"),
+                                 .extras = header(arena, text, "Provides-Extra")};
 }
 
 /* In requires.txt, "[extra:marker]" starts a section; either part may be absent. */

@@ -9,6 +9,7 @@
 struct pip_metadata {
     const char *requires_python, *license; /* or NULL */
     strings needs;                         /* requirements, as written */
+    strings extras;                        /* those that it declares, as written */
     bool needs_unknown;                    /* only its code can tell them */
     strings doubtful;                      /* then: packages that it may need beyond those */
     strings build_needs;                   /* of a source archive */

@@ -220,6 +220,36 @@ static struct value *exact_lines(struct arena *arena, const pip_releases *releas
     return value_from_strings(arena, &lines);
 }
 
+static bool has_extra(const struct pip_catalog *catalog, const struct pip_release *release, const char *extra)
+{
+    FOR_EACH (declared, &release->metadata.extras)
+        if (text_equal(pip_normal_name(catalog->arena, *declared), extra))
+            return true;
+    FOR_EACH (need, &release->needs)
+        if (pip_target_wants(&catalog->target, need, extra) && !pip_target_wants(&catalog->target, need, ""))
+            return true;
+    return !release->file.is_wheel; /* an old source package need not declare them */
+}
+
+/* pip only warns, and the gap would show on the target. Others' lists keep stale extras, so only the
+ * manifest's own are held to this. */
+static bool check_extras(const struct pip_catalog *catalog, const struct source *source,
+                         const pip_releases *chosen, struct error *err)
+{
+    pip_requirements wanted = {0};
+    if (!add_listed(catalog->arena, source->spec, "packages", &wanted, err))
+        return false;
+    FOR_EACH (requirement, &wanted)
+        FOR_EACH (extra, &requirement->extras)
+            FOR_EACH (release, chosen)
+                if (text_equal((*release)->project->name, requirement->name) &&
+                    pip_target_wants(&catalog->target, requirement, "") &&
+                    !has_extra(catalog, *release, *extra))
+                    return fail(err, "%s has no extra \"%s\". It declares: [%s]", (*release)->link.name,
+                                *extra, strings_join(catalog->arena, &(*release)->metadata.extras, ", "));
+    return true;
+}
+
 static bool resolve_all(struct pip_catalog *catalog, struct source *source, struct error *err)
 {
     struct arena *arena = catalog->arena;
@@ -230,7 +260,7 @@ static bool resolve_all(struct pip_catalog *catalog, struct source *source, stru
     if (!add_listed(arena, settings, "packages", &question.wanted, err) ||
         !add_listed(arena, settings, "constraints", &question.constraints, err) ||
         !note_urls(catalog, &question.wanted, err) || !note_urls(catalog, &question.constraints, err) ||
-        !pip_resolve(catalog, &question, &chosen, err) ||
+        !pip_resolve(catalog, &question, &chosen, err) || !check_extras(catalog, source, &chosen, err) ||
         !carry(arena, &chosen, question.alone, &carried, err))
         return false;
     for (size_t i = 0; i < carried.count; i++) {
