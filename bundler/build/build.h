@@ -20,7 +20,7 @@ struct build {
     bool locked;
     const char *output_path, *lock_path;
     struct value *old_lock;    /* NULL if there is none */
-    struct value *locked_urls; /* for each URL of the old lock, the names of its `url` artifacts */
+    struct value *former_urls; /* for each URL, the `url` artifacts that only the old lock has */
     source_list sources;
 };
 

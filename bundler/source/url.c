@@ -51,24 +51,26 @@ static bool is_named_for_update(const struct build *build, const struct source *
     return strings_contain(&(strings){operands->items + 1, operands->count - 1, 0}, source->name);
 }
 
-static const struct value *locked_urls(struct build *build)
+static const struct value *former_urls(struct build *build)
 {
-    if (build->locked_urls)
-        return build->locked_urls;
-    build->locked_urls = value_new_map(build->arena);
+    if (build->former_urls)
+        return build->former_urls;
+    build->former_urls = value_new_map(build->arena);
     FOR_EACH_VALUE (locked, value_get(build->old_lock, "artifacts"))
-        if (text_equal(value_text(locked, "kind"), "url"))
+        if (text_equal(value_text(locked, "kind"), "url") &&
+            !value_get(build->manifest.artifacts, locked->key))
             FOR_EACH_VALUE (url, value_get(value_first(value_get(locked, "files")), "urls"))
-                value_append(value_ensure_list(build->arena, build->locked_urls, url->text),
+                value_append(value_ensure_list(build->arena, build->former_urls, url->text),
                              value_new_text(build->arena, locked->key));
-    return build->locked_urls;
+    return build->former_urls;
 }
 
-/* An artifact that was renamed keeps its pin. */
+/* An artifact that was renamed keeps its pin. One that is still there lends none: the lock hides logins, so
+ * the same URL in it need not be the same file. */
 static void adopt_pin_of_former_name(struct build *build, struct pin *pin)
 {
     FOR_EACH (url, &pin->urls)
-        FOR_EACH_VALUE (name, value_get(locked_urls(build), url_public(build->arena, *url)))
+        FOR_EACH_VALUE (name, value_get(former_urls(build), url_public(build->arena, *url)))
             if (!pin->pinned)
                 adopt_locked_pin(value_get(value_get(build->old_lock, "artifacts"), name->text), pin);
 }

@@ -63,6 +63,17 @@ locked_sum() {
     expect_equal "$(<out/remote/file.txt)" two
 }
 
+@test "a new artifact does not take the pin of one whose URL differs only where the lock hides it" {
+    mkdir -p www/t/{one,two}
+    echo one >www/t/one/file
+    echo two >www/t/two/file
+    echo "  one: {url: '$SERVER/t/one/file'}" >>m.yaml
+    airpack lock m.yaml
+    echo "  two: {url: '$SERVER/t/two/file'}" >>m.yaml
+    airpack lock m.yaml
+    expect_equal "$(locked_sum two)" "$(sha256_of www/t/two/file)"
+}
+
 @test "--locked fails on any difference from the lock" {
     run airpack build m.yaml --locked
     expect 1 "there is no m.lock"
