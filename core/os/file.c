@@ -12,7 +12,10 @@
 #include "core/path.h"
 
 enum {
-    LONGEST_STEM = 236 /* so that ".STEM.old.partial" is still a valid name */
+    LONGEST_STEM = 236, /* so that ".STEM.old.partial" is still a valid name */
+    /* The page cache serves a large write from large runs of free memory. A virtual machine may have returned
+     * those to its host, and gets them back at a sixth of the speed, with the file locked. */
+    LARGEST_WRITE = 256 << 10
 };
 
 void file_close_variable(int *fd)
@@ -69,8 +72,9 @@ static bool write_fully(int fd, const char *path, const char *bytes, size_t size
                         struct error *err)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = offset < 0 ? write(fd, bytes + done, size - done)
-                                   : pwrite(fd, bytes + done, size - done, offset + (off_t)done);
+        size_t piece = MIN_OF(size - done, LARGEST_WRITE);
+        ssize_t count = offset < 0 ? write(fd, bytes + done, piece)
+                                   : pwrite(fd, bytes + done, piece, offset + (off_t)done);
         if (count < 0 && errno != EINTR)
             return fail_errno(err, "cannot write %s", path);
         done += count > 0 ? (size_t)count : 0;
