@@ -12,9 +12,9 @@ else
 STUB_ARCHIVES = $(foreach name,zstd crypto,$(shell $(CC) -print-file-name=lib$(name).a))
 
 # musl-gcc sees only musl's headers. Links bring in these libraries' without bringing in glibc's.
-$(BUILD)/musl/include/ready:
+$(BUILD)/musl/include/ready: mk/stub.mk
 	@mkdir -p $(@D)/openssl
-	echo '#include <openssl/sha.h>' '\n#include <zstd.h>' | $(CC) -M -x c - | \
+	echo '#include <openssl/sha.h>' '\n#include <zstd.h>' '\n#include <zstd_errors.h>' | $(CC) -M -x c - | \
 		tr ' ' '\n' | grep -E '/openssl/|/zstd' | while read -r header; do \
 		case $$header in */openssl/*) ln -sf $$header $(@D)/openssl/ ;; *) ln -sf $$header $(@D)/ ;; esac; done
 	touch $@

@@ -1,6 +1,7 @@
 /* The index as bytes. Stored, it passes through zstd a piece at a time, so that it is never held twice. */
 #include <string.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "core/format/bytes.h"
 #include "core/format/index.h"
@@ -273,6 +274,8 @@ bool index_load(struct arena *arena, const void *stored, size_t stored_size, siz
         decompress(&decoder, &excess);
     ZSTD_freeDCtx(decoder.zstd);
     memory_free_variable(&decoder.window);
+    if (ZSTD_getErrorCode(decoder.result) == ZSTD_error_memory_allocation)
+        memory_required(NULL);
     if (ZSTD_isError(decoder.result) ||
         (decoded && (excess.pos || decoder.result || decoder.stored.pos != stored_size)))
         return fail(err, "it cannot be decompressed");
