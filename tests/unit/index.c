@@ -80,6 +80,21 @@ static void no_cut_of_an_index_decodes(void **state)
         assert_false(index_decode(&arena, bytes.data, size, &index, &err));
 }
 
+static void an_artifact_name_cannot_stand_twice(void **state)
+{
+    (void)state;
+    AUTO_ARENA struct arena arena = {0};
+    AUTO_ERROR struct error err = {0};
+    struct index index = {.recipe = value_new_map(&arena)};
+    value_set_text(&arena, index.recipe, "name", "n");
+    index_add_artifact(&arena, &index, "b", value_new_map(&arena), (entries){0}, NULL, 0);
+    index_add_artifact(&arena, &index, "a", value_new_map(&arena), (entries){0}, NULL, 0);
+    assert_true(index_validate(&index, &err));
+    index_add_artifact(&arena, &index, "b", value_new_map(&arena), (entries){0}, NULL, 0);
+    assert_false(index_validate(&index, &err));
+    assert_string_equal(err.text, "artifact b: its name stands twice");
+}
+
 /* Large enough for several pieces, so that entries lie across their borders. */
 static void a_stored_index_loads_only_at_its_own_sizes(void **state)
 {
@@ -116,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsafe_entries_are_refused),
         cmocka_unit_test(no_cut_of_an_index_decodes),
+        cmocka_unit_test(an_artifact_name_cannot_stand_twice),
         cmocka_unit_test(a_stored_index_loads_only_at_its_own_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
